@@ -1,0 +1,1 @@
+"""The native backtracker. Start reading at kernel.py."""

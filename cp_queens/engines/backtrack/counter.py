@@ -1,0 +1,138 @@
+"""The `backtrack` engine's fast path for counting: many boards per instruction."""
+
+from collections import Counter
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cp_queens.engines.backtrack.border import border_pieces
+from cp_queens.engines.backtrack.lanes import BLOCK, CAPACITY, LANES, LOOKAHEAD, PACKINGS, step
+from cp_queens.engines.backtrack.tables import Frame
+from cp_queens.engines.native import Words, announcing_compilation, compiled, inlined, popcount
+from cp_queens.engines.protocol import Batches, Engine, Job, Tallies
+from cp_queens.piece import Piece
+from cp_queens.problem import Problem, shapes_of
+from cp_queens.run import Effort
+
+_MAX_SIZE = 32  # the width of a lane
+_MAX_PIECE_ROWS = 15  # the kernel cannot be stopped, so its pieces take well under a second
+_SMALL_ROWS = 11
+_STACK = 4 * CAPACITY
+_PLAN = 2 * LOOKAHEAD
+
+Lanes = NDArray[np.int32]
+
+
+def lanes_win(problem: Problem) -> bool:
+    """Row by row is best on open boards. On tight ones, the choice of row matters more."""
+    shapes = shapes_of(problem)
+    if not shapes.squares_only or problem.n > _MAX_SIZE:
+        return False
+    free = Frame(shapes).free
+    return bool(free.sum() >= 0.45 * free.size)
+
+
+class LaneCounter(Engine):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._frame = frame = Frame(self.shapes)
+        self._allowed = np.zeros(self.n, np.int64)
+        if frame.is_consistent:
+            self._allowed[frame.rows] = frame.free @ (1 << frame.columns)
+            for row, column in self.shapes.placed.items():
+                self._allowed[row] = 1 << column
+
+    def boards(self, piece: Piece, effort: Effort) -> Batches:
+        raise NotImplementedError("this engine is loaded only for counting")
+
+    def is_large(self, piece: Piece) -> bool:
+        rows = self.open_rows(piece)
+        return rows > _MAX_PIECE_ROWS or (rows > _SMALL_ROWS and piece.share > 1 / 64)
+
+    def split(self, piece: Piece) -> list[Piece]:
+        if not self._frame.is_consistent:
+            return []
+        return (not piece.placed and border_pieces(self._frame)) or super().split(piece)
+
+    def tally(self, piece: Piece, effort: Effort) -> Tallies:
+        queens = np.array([*self.shapes.placed.items(), *piece.placed], np.int64).reshape(-1, 2)
+        stacks = np.empty((self.n + 1) * (_STACK + _PLAN), np.int32)
+        scratch = np.empty((3, self.n + 1), np.int64)
+        total, nodes = _count(self._allowed, queens, stacks, scratch, PACKINGS)
+        effort["nodes"] += nodes
+        yield total
+
+
+@inlined
+def _open_rows(allowed: Words, queens: Words, rows: Words, masks: Words) -> int:
+    """List the rows without a queen, and their free squares. Returns -1 if queens clash."""
+    size = 0
+    for row in range(len(allowed)):
+        mask, is_open = allowed[row], True
+        for i in range(len(queens)):
+            queen, distance = 1 << queens[i, 1], abs(queens[i, 0] - row)
+            if distance:
+                mask &= ~(queen | queen << distance | queen >> distance)
+            else:
+                mask, is_open = mask & queen, False
+        if not mask:
+            return -1
+        if is_open:
+            rows[size], masks[size] = row, mask
+            size += 1
+    return size
+
+
+@compiled
+def _count(
+    allowed: Words, queens: Words, memory: Lanes, scratch: Words, packings: Lanes
+) -> tuple[int, int]:
+    """The number of solutions, and of queens placed to find it."""
+    rows, masks, heights = scratch[0], scratch[1], scratch[2]
+    size = _open_rows(allowed, queens, rows, masks)
+    if size < 2:
+        return (popcount(masks[0]) if size == 1 else size + 1), 0
+    last = size - 1
+    plan = memory[size * _STACK :]
+    for depth in range(size):
+        heights[depth] = 0
+        for ahead in range(LOOKAHEAD):
+            target = min(depth + 1 + ahead, last)
+            plan[depth * _PLAN + 2 * ahead] = rows[target] - rows[depth]
+            plan[depth * _PLAN + 2 * ahead + 1] = masks[target]
+    memory[0] = memory[CAPACITY] = memory[2 * CAPACITY] = 0
+    memory[3 * CAPACITY], heights[0] = masks[0], 1
+
+    total = nodes = depth = 0
+    shallowest = 0  # the stacks above it are empty for good
+    while shallowest < last:
+        if depth > shallowest and heights[depth] < BLOCK:
+            depth -= 1
+        elif heights[depth] == 0:
+            depth = shallowest = depth + 1
+        elif heights[depth + 1] >= BLOCK:
+            depth += 1
+        else:
+            bottom, below = depth * _STACK, (depth + 1) * _STACK
+            end = bottom + heights[depth]
+            read = parents = max(bottom, end - BLOCK)
+            children = below + heights[depth + 1]
+            nodes += end - read
+            while read < end:
+                parents, children = step(
+                    memory, plan, packings, depth * _PLAN, read, end - read, parents, children
+                )
+                read += LANES
+            heights[depth] = parents - bottom
+            if depth + 1 == last:  # one column is left, and each child has it free
+                total += children - below
+            else:
+                heights[depth + 1] = children - below
+    return total, nodes
+
+
+@cache
+def load_lanes() -> None:
+    with announcing_compilation():
+        list(LaneCounter(Job(Problem(1), counting=True)).tally(Piece(), Counter()))

@@ -1,0 +1,193 @@
+"""Backtracking with forward checking, on bit masks.
+
+Each open row has a mask of the columns still open to it. A queen removes what it attacks from
+every other row, and the search goes back as soon as a row, a column or a region has no square
+left. It keeps its own stack, so it can hand over its boards at any moment and go on later.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cp_queens.board import Batch
+from cp_queens.engines.backtrack.interpreter import Program, is_true
+from cp_queens.engines.backtrack.tables import Tables
+from cp_queens.engines.native import (
+    Words,
+    compiled,
+    inlined,
+    lowest_index,
+    popcount,
+    without_lowest,
+)
+
+DEPTH, NODES = range(2)
+NOT_STARTED, FINISHED = -2, -1
+
+
+class State(NamedTuple):
+    """A search in progress. A move is a square, as 64 * row + column."""
+
+    status: Words  # DEPTH, NODES
+    given: Words  # the first moves, which a piece fixes
+    masks: Words  # [depth, row]
+    open_rows: Words  # [depth]: a mask
+    open_columns: Words  # [depth]: a mask
+    moves: Words  # [depth, i]: the alternatives at that depth
+    move_count: Words  # [depth]
+    tried: Words  # [depth]: how many of them
+    board: Words  # [row]: its column, once it has a queen
+    values: Words  # the interpreter's registers
+
+
+def start(tables: Tables, program: Program, given: list[int]) -> State:
+    size = len(tables.allowed)
+    masks, moves = np.empty((2, size + 1, size), np.int64)
+    open_rows, open_columns, move_count, tried, board = np.zeros((5, size + 1), np.int64)
+    masks[0] = tables.allowed
+    open_rows[0] = open_columns[0] = (1 << size) - 1 if size < 64 else -1
+    status, values = np.array([NOT_STARTED, 0], np.int64), program.registers.copy()
+    first_moves = np.array(given, np.int64)
+    return State(
+        status, first_moves, masks, open_rows, open_columns, moves, move_count, tried, board, values
+    )
+
+
+@compiled
+def search(
+    tables: Tables, program: Program, state: State, in_order: bool, budget: int, found: Batch
+) -> int:
+    """Search until `found` is full or `budget` is spent, and return how many boards it holds.
+
+    With no room in `found` it stops after the given moves, which shows how it would branch.
+    """
+    size, depth, count = len(tables.allowed), state.status[DEPTH], 0
+    nodes = 0
+    while depth != FINISHED:
+        if depth != NOT_STARTED and state.tried[depth] == state.move_count[depth]:
+            depth -= 1
+            continue
+        if budget <= 0 or (count == len(found) and depth >= len(state.given)):
+            break
+        row = column = 0
+        if depth == NOT_STARTED:
+            depth = -1
+        else:
+            move = state.moves[depth, state.tried[depth]]
+            state.tried[depth] += 1
+            row, column = move >> 6, move & 63
+            nodes += depth + 1 >= len(state.given)
+            state.board[row], state.values[row] = column, tables.columns[column]
+            state.open_rows[depth + 1] = state.open_rows[depth] & ~(1 << row)
+            state.open_columns[depth + 1] = state.open_columns[depth] & ~(1 << column)
+            cost = _check_clauses(tables, program, state, row, state.open_rows[depth + 1])
+            budget -= abs(cost) + (size - depth) * (1 + len(tables.groups))
+            if cost < 0:
+                continue
+        if not _branch(tables, state, depth + 1, row, column, in_order):
+            continue
+        if depth + 1 < size:
+            depth += 1
+        else:
+            for r in range(size):
+                found[count, r] = state.values[r]
+            count += 1
+    state.status[DEPTH] = depth
+    state.status[NODES] += nodes
+    return count
+
+
+@inlined
+def _check_clauses(tables: Tables, program: Program, state: State, row: int, open_rows: int) -> int:
+    """Judge the clauses that `row` completes. Returns the work done, negated if one is false."""
+    cost = 1
+    for w in range(tables.watch_starts[row], tables.watch_starts[row + 1]):
+        cost += 1
+        if not tables.watches[w, 1] & open_rows:
+            cost += tables.watches[w, 2]
+            if not is_true(program, tables.watches[w, 0], state.values):
+                return -cost
+    return cost
+
+
+@inlined
+def _branch(
+    tables: Tables, state: State, depth: int, row: int, column: int, in_order: bool
+) -> bool:
+    """Narrow the masks by the latest queen, and list the next moves. False at a dead end."""
+    masks, open_rows = state.masks, state.open_rows[depth]
+    once = twice = thrice = 0  # the columns that at least so many rows can take
+    fewest, tightest = 65, 0
+    rows = open_rows
+    while rows:
+        r, rows = lowest_index(rows), without_lowest(rows)
+        mask = masks[depth - 1, r] & tables.keep[row, column, r] if depth else masks[0, r]
+        if not mask:
+            return False
+        masks[depth, r] = mask
+        thrice |= twice & mask
+        twice |= once & mask
+        once |= mask
+        if popcount(mask) < fewest:
+            fewest, tightest = popcount(mask), r
+    if once != state.open_columns[depth]:
+        return False
+
+    state.tried[depth] = state.move_count[depth] = 0
+    group, group_squares = _tightest_group(tables, state, depth)
+    if group_squares == 0:
+        return False
+    if not open_rows:
+        return True
+    if depth < len(state.given):
+        r, c = state.given[depth] >> 6, state.given[depth] & 63
+        _add_moves(state, depth, r, masks[depth, r] & (1 << c))
+    elif fewest == 1:
+        _add_moves(state, depth, tightest, masks[depth, tightest])
+    elif once != twice:
+        _add_column(state, depth, lowest_index(once & ~twice))
+    elif in_order:  # forced moves, above, are the only others that keep lexicographic order
+        _add_moves(state, depth, lowest_index(open_rows), masks[depth, lowest_index(open_rows)])
+    elif group_squares < fewest:
+        rows = open_rows
+        while rows:
+            r, rows = lowest_index(rows), without_lowest(rows)
+            _add_moves(state, depth, r, masks[depth, r] & tables.groups[group, r])
+    elif fewest > 2 and twice != thrice:
+        _add_column(state, depth, lowest_index(twice & ~thrice))
+    else:
+        _add_moves(state, depth, tightest, masks[depth, tightest])
+    return True
+
+
+@inlined
+def _tightest_group(tables: Tables, state: State, depth: int) -> tuple[int, int]:
+    """The region still without a queen that has the fewest squares left, and how many."""
+    tightest, fewest = 0, 65
+    for group in range(len(tables.groups)):
+        squares = 0
+        for r in range(len(tables.allowed)):
+            if state.open_rows[depth] >> r & 1:
+                squares += popcount(state.masks[depth, r] & tables.groups[group, r])
+            elif tables.groups[group, r] >> state.board[r] & 1:
+                squares = 65
+                break
+        if squares < fewest:
+            tightest, fewest = group, squares
+    return tightest, fewest
+
+
+@inlined
+def _add_moves(state: State, depth: int, row: int, columns: int) -> None:
+    while columns:
+        state.moves[depth, state.move_count[depth]] = 64 * row + lowest_index(columns)
+        state.move_count[depth] += 1
+        columns = without_lowest(columns)
+
+
+@inlined
+def _add_column(state: State, depth: int, column: int) -> None:
+    rows = state.open_rows[depth]
+    while rows:
+        row, rows = lowest_index(rows), without_lowest(rows)
+        _add_moves(state, depth, row, state.masks[depth, row] & (1 << column))

@@ -1,0 +1,1 @@
+"""The CP-SAT engines. Start reading at model.py."""

@@ -1,0 +1,64 @@
+"""The errors that cpqueens raises, and the helpers that word them."""
+
+import difflib
+import operator
+from collections.abc import Collection, Iterable
+from typing import SupportsIndex
+
+
+class InputError(ValueError):
+    """Bad input or a stated limit. The message names the cause and the place."""
+
+
+class DisagreementError(RuntimeError):
+    """Two things that must agree do not: two engines, or an engine and the checker."""
+
+
+class IncompleteError(RuntimeError):
+    """An exact answer was asked of a search that did not finish."""
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a user's text cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def shorten(text: str, width: int = 60) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def quoted(value: object) -> str:
+    if isinstance(value, int) and value.bit_length() > 200:  # repr() refuses the longest ones
+        return "a huge number"
+    return shorten(repr(value))
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """'; did you mean X?' for a near miss, and nothing otherwise."""
+    by_folded = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower()[:100], by_folded, n=1)
+    return f"; did you mean {by_folded[close[0]]}?" if close else ""
+
+
+def one_of(word: object, choices: Collection[str], what: str) -> str:
+    """The choice that `word` names, in any letter case."""
+    if isinstance(word, str) and word.strip().lower() in choices:
+        return word.strip().lower()
+    hint = suggestion(str(word), choices) or "."
+    raise InputError(f"unknown {what} {quoted(word)}{hint} Choose from {', '.join(choices)}.")
+
+
+def whole_number(value: object, what: str, least: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+        raise InputError(f"{what} must be a whole number, not {quoted(value)}")
+    number = operator.index(value)
+    if least is not None and number < least:
+        raise InputError(f"{what} must be at least {least}, not {quoted(number)}")
+    return number

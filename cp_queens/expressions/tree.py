@@ -1,0 +1,86 @@
+"""The tree that every expression is expanded to, for one board size.
+
+Loops, lists and data are gone from it; what is left is integers. A node can be *undefined* on a
+board, which stands for an exception in Python. Nodes are shared, and a tree can be deep, so
+everything that reads one loops over `postorder` instead of recursing.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+
+class Op(IntEnum):
+    """What a node computes. Only IF, ALL and ANY can be defined when an argument is not."""
+
+    CONSTANT = auto()  # value
+    QUEEN = auto()  # the column of row `value`
+    SUM = auto()  # value + weights . args
+    MULTIPLY = auto()
+    DIVIDE = auto()  # rounds down
+    MODULO = auto()  # takes the sign of the divisor
+    ABS = auto()
+    MIN = auto()
+    MAX = auto()
+    EQUAL = auto()
+    UNEQUAL = auto()
+    AT_MOST = auto()
+    IF = auto()  # args[1] if args[0] else args[2]
+    ALL = auto()  # of truth values, from the left, until one is false
+    ANY = auto()  # of truth values, from the left, until one is true
+    ELEMENT = auto()  # args[1:][args[0]], with Python's negative indexes
+    DISTINCT = auto()
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Node:
+    op: Op
+    args: tuple["Node", ...]
+    low: int
+    high: int
+    total: bool  # known to be defined on every board
+    value: int = 0
+    weights: tuple[int, ...] = ()
+
+    @property
+    def is_constant(self) -> bool:
+        return self.op is Op.CONSTANT
+
+    @property
+    def is_truth(self) -> bool:
+        return self.low >= 0 and self.high <= 1
+
+    def is_always(self, truth: bool) -> bool:
+        """Whether it has this truth value on every board where it is defined."""
+        return self.low == self.high and bool(self.low) == truth
+
+
+def postorder(*roots: Node) -> list[Node]:
+    """Every node once, each after its arguments."""
+    order: list[Node] = []
+    seen: set[Node] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        node, expanded = stack.pop()
+        if expanded:
+            order.append(node)
+        elif node not in seen:
+            seen.add(node)
+            stack.append((node, True))
+            stack.extend((argument, False) for argument in reversed(node.args))
+    return order
+
+
+def rows_of(nodes: list[Node]) -> list[int]:
+    return sorted({node.value for node in nodes if node.op is Op.QUEEN})
+
+
+def conjuncts(root: Node) -> list[Node]:
+    """The parts that must each be true for `root` to be true."""
+    parts, stack = [], [root]
+    while stack:
+        node = stack.pop()
+        if node.op is Op.ALL:
+            stack.extend(reversed(node.args))
+        else:
+            parts.append(node)
+    return parts

@@ -1,0 +1,1 @@
+"""Running the pieces of a split search: threads, Dask and the checkpoint."""

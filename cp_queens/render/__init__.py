@@ -1,0 +1,1 @@
+"""Pictures: for the terminal, as SVG and as charts."""

@@ -1,0 +1,1 @@
+"""The verbs that the Python API and the command line share."""
