@@ -116,21 +116,20 @@ def _branch(
 ) -> bool:
     """Narrow the masks by the latest queen, and list the next moves. False at a dead end."""
     masks, open_rows = state.masks, state.open_rows[depth]
+    before, after = masks[max(depth - 1, 0)], masks[depth]
+    keep = tables.keep[row, column] if depth else before
     once = twice = thrice = 0  # the columns that at least so many rows can take
-    fewest, tightest = 65, 0
+    least = 65 << 6  # the fewest squares in a row, and that row, so that one `min` finds both
     rows = open_rows
     while rows:
         r, rows = lowest_index(rows), without_lowest(rows)
-        mask = masks[depth - 1, r] & tables.keep[row, column, r] if depth else masks[0, r]
-        if not mask:
-            return False
-        masks[depth, r] = mask
+        after[r] = mask = before[r] & keep[r]
         thrice |= twice & mask
         twice |= once & mask
         once |= mask
-        if popcount(mask) < fewest:
-            fewest, tightest = popcount(mask), r
-    if once != state.open_columns[depth]:
+        least = min(least, popcount(mask) << 6 | r)
+    fewest, tightest = least >> 6, least & 63
+    if fewest == 0 or once != state.open_columns[depth]:
         return False
 
     state.tried[depth] = state.move_count[depth] = 0
