@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 __version__ = "0.1.0"
@@ -15,6 +16,7 @@ def source_digest(files: Iterable[Path]) -> str:
     return digest.hexdigest()[:12]
 
 
+@cache
 def build() -> str:
     """The version and its exact code, since two checkouts can share a version number."""
     return f"{__version__}+{source_digest(Path(__file__).parent.rglob('*.py'))}"

@@ -105,3 +105,6 @@ VARIANTS = {
     "no-touch": Variant((COLUMN,), (Leap("touching", 1, 1),)),
     "rooks": Variant((COLUMN,)),
 }
+
+QUEEN_LIKE = ("classic", "toroidal", "amazon", "nightrider")
+"""The variants in which both diagonals attack."""

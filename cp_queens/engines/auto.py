@@ -1,5 +1,6 @@
 """The choice that `auto` makes. docs/performance.md has the measurements behind it."""
 
+from cp_queens.constraints.variants import QUEEN_LIKE
 from cp_queens.engines import catalog
 from cp_queens.engines.catalog import MAX_CP_SIZE, MAX_OPEN_ROWS, fits
 from cp_queens.errors import InputError, one_of
@@ -25,13 +26,18 @@ def complete_engine(name: str, problem: Problem, verb: str, *, wants_all: bool =
     return name
 
 
-def engine_to_solve(name: str, problem: Problem, *, few: bool, seeded: bool) -> str:
-    """`few` means that a limited number of boards is wanted, in any order."""
+def engine_to_solve(
+    name: str, problem: Problem, *, few: bool, seeded: bool, for_show: bool = True
+) -> str:
+    """`few` means that a limited number of boards is wanted, in any order.
+
+    Without `for_show`, speed alone decides.
+    """
     name = one_of(name, catalog.names(), "engine")
     if name == "auto":
         if few and fits("local", problem) and (seeded or not fits("backtrack", problem)):
             return "local"
-        if problem.variant == "classic" and problem.n <= _TEACHING_SIZE:
+        if for_show and problem.variant == "classic" and problem.n <= _TEACHING_SIZE:
             return "cp"
     if name == "local" and few:
         catalog.need_fit(name, problem)
@@ -44,13 +50,10 @@ def engine_to_optimize(name: str, problem: Problem) -> str:
     shapes = shapes_of(problem)
     if name == "auto" and fits("cp", problem):
         hidden = any(not rule.has_post for rule in shapes.python)
-        is_small = shapes.open_rows <= _EXHAUSTIBLE_ROWS and problem.variant in _QUEEN_LIKE
+        is_small = shapes.open_rows <= _EXHAUSTIBLE_ROWS and problem.variant in QUEEN_LIKE
         if not is_small or (problem.n <= _TEACHING_SIZE and not hidden):
             return "cp"
     return complete_engine(name, problem, "prove a board best")
-
-
-_QUEEN_LIKE = ("classic", "toroidal", "amazon", "nightrider")
 
 
 def fastest_complete(problem: Problem, *, wants_all: bool) -> str | None:

@@ -24,14 +24,15 @@ class Job:
     in_order: bool = False  # lexicographic order
     counting: bool = False  # only totals matter, so pieces may carry weights
     shortcuts: bool = True  # symmetry may be used
-    may_be_cut: bool = False  # a limit on boards or on time may end the search early
+    limit: int | None = None  # how many boards are wanted
+    timed: bool = False  # a time limit may end the search early
     seed: int = 0
 
 
 class Engine(ABC):
     """An engine set up for one job. Its methods may be called from several threads at once.
 
-    Engines do not run a user's `holds`; the tasks filter their boards through it.
+    Engines do not run a user's `holds`; the tasks sieve their boards through it.
     """
 
     uses_post = False  # whether it searches by a user's `post`

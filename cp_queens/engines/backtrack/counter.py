@@ -16,7 +16,8 @@ from cp_queens.problem import Problem, shapes_of
 from cp_queens.run import Effort
 
 _MAX_SIZE = 32  # the width of a lane
-_MAX_PIECE_ROWS = 15  # the kernel cannot be stopped, so its pieces take well under a second
+_ROWS_PER_CALL = 15  # the kernel cannot be stopped, so a call is kept to a few ticks
+_ROWS_PER_PIECE = 17  # about a second
 _SMALL_ROWS = 11
 _STACK = 4 * CAPACITY
 _PLAN = 2 * LOOKAHEAD
@@ -48,7 +49,7 @@ class LaneCounter(Engine):
 
     def is_large(self, piece: Piece) -> bool:
         rows = self.open_rows(piece)
-        return rows > _MAX_PIECE_ROWS or (rows > _SMALL_ROWS and piece.share > 1 / 64)
+        return rows > _ROWS_PER_PIECE or (rows > _SMALL_ROWS and piece.share > 1 / 64)
 
     def split(self, piece: Piece) -> list[Piece]:
         if not self._frame.is_consistent:
@@ -56,6 +57,11 @@ class LaneCounter(Engine):
         return (not piece.placed and border_pieces(self._frame)) or super().split(piece)
 
     def tally(self, piece: Piece, effort: Effort) -> Tallies:
+        if self.open_rows(piece) > _ROWS_PER_CALL:
+            for part in self.split(piece):
+                weight = part.weight // piece.weight
+                yield from (weight * count for count in self.tally(part, effort))
+            return
         queens = np.array([*self.shapes.placed.items(), *piece.placed], np.int64).reshape(-1, 2)
         stacks = np.empty((self.n + 1) * (_STACK + _PLAN), np.int32)
         scratch = np.empty((3, self.n + 1), np.int64)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_queens.board import Batch
-from cp_queens.engines.native import Words, compiled, inlined
+from cp_queens.board import Batch, as_batch
+from cp_queens.engines.native import Words, announcing_compilation, compiled, inlined
+from cp_queens.expressions.build import TRUE
 from cp_queens.expressions.tree import Node, Op, postorder
 
 UNDEFINED = -(2**63)  # no value comes near it, since all are within 2**60
@@ -133,3 +134,8 @@ class Scorer:
         values = self._program.registers.copy()
         _evaluate_all(self._program, np.ascontiguousarray(boards), values, results)
         return results
+
+
+def load_scorer() -> None:
+    with announcing_compilation():
+        Scorer(TRUE, 1)(as_batch([0], 1))

@@ -38,6 +38,7 @@ class State(NamedTuple):
     tried: Words  # [depth]: how many of them
     board: Words  # [row]: its column, once it has a queen
     values: Words  # the interpreter's registers
+    blame: Words  # [row] and [64 + column]: how often it has run out of squares
 
 
 def start(tables: Tables, program: Program, given: list[int]) -> State:
@@ -46,10 +47,12 @@ def start(tables: Tables, program: Program, given: list[int]) -> State:
     open_rows, open_columns, move_count, tried, board = np.zeros((5, size + 1), np.int64)
     masks[0] = tables.allowed
     open_rows[0] = open_columns[0] = (1 << size) - 1 if size < 64 else -1
-    status, values = np.array([NOT_STARTED, 0], np.int64), program.registers.copy()
-    first_moves = np.array(given, np.int64)
     return State(
-        status, first_moves, masks, open_rows, open_columns, moves, move_count, tried, board, values
+        np.array([NOT_STARTED, 0], np.int64),
+        np.array(given, np.int64),
+        *(masks, open_rows, open_columns, moves, move_count, tried, board),
+        program.registers.copy(),
+        np.zeros(128, np.int64),
     )
 
 
@@ -117,7 +120,7 @@ def _branch(
     """Narrow the masks by the latest queen, and list the next moves. False at a dead end."""
     masks, open_rows = state.masks, state.open_rows[depth]
     before, after = masks[max(depth - 1, 0)], masks[depth]
-    keep = tables.keep[row, column] if depth else before
+    keep = tables.keep[row, column] if depth else before  # at depth 0 there is no queen yet
     once = twice = thrice = 0  # the columns that at least so many rows can take
     least = 65 << 6  # the fewest squares in a row, and that row, so that one `min` finds both
     rows = open_rows
@@ -129,7 +132,11 @@ def _branch(
         once |= mask
         least = min(least, popcount(mask) << 6 | r)
     fewest, tightest = least >> 6, least & 63
-    if fewest == 0 or once != state.open_columns[depth]:
+    if fewest == 0:
+        state.blame[tightest] += 1
+        return False
+    if once != state.open_columns[depth]:
+        state.blame[64 + lowest_index(state.open_columns[depth] & ~once)] += 1
         return False
 
     state.tried[depth] = state.move_count[depth] = 0
@@ -152,8 +159,8 @@ def _branch(
         while rows:
             r, rows = lowest_index(rows), without_lowest(rows)
             _add_moves(state, depth, r, masks[depth, r] & tables.groups[group, r])
-    elif fewest > 2 and twice != thrice:
-        _add_column(state, depth, lowest_index(twice & ~thrice))
+    elif fewest == 2 or twice != thrice:
+        _add_most_blamed_pair(state, depth, twice & ~thrice)
     else:
         _add_moves(state, depth, tightest, masks[depth, tightest])
     return True
@@ -174,6 +181,23 @@ def _tightest_group(tables: Tables, state: State, depth: int) -> tuple[int, int]
         if squares < fewest:
             tightest, fewest = group, squares
     return tightest, fewest
+
+
+@inlined
+def _add_most_blamed_pair(state: State, depth: int, columns: int) -> None:
+    """Of the rows and `columns` with two squares left, take the one that has failed most."""
+    worst, rows = -1, state.open_rows[depth]
+    while rows:
+        row, rows = lowest_index(rows), without_lowest(rows)
+        is_pair = popcount(state.masks[depth, row]) == 2
+        worst = max(worst, state.blame[row] << 7 | row if is_pair else -1)
+    while columns:
+        line, columns = 64 + lowest_index(columns), without_lowest(columns)
+        worst = max(worst, state.blame[line] << 7 | line)
+    if worst & 64:
+        _add_column(state, depth, worst & 63)
+    else:
+        _add_moves(state, depth, worst & 63, state.masks[depth, worst & 63])
 
 
 @inlined

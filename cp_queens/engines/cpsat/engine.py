@@ -1,0 +1,129 @@
+"""The `cp` and `cp-plain` engines: one model, searched with and without tuning."""
+
+from contextlib import closing
+
+from ortools.sat.python import cp_model
+from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar
+
+from cp_queens import run
+from cp_queens.board import as_batch
+from cp_queens.engines.cpsat.rules import encode, restrict
+from cp_queens.engines.cpsat.solving import new_solver, solutions
+from cp_queens.engines.protocol import Batches, Engine, Job
+from cp_queens.piece import Piece
+from cp_queens.run import Effort
+
+_MAX_REPEATS = 64
+_SPLIT_ROWS = range(9, 17)  # fewer need no splitting; with more, one search learns more than many
+
+
+class CpPlain(Engine):
+    """One solve with CP-SAT's default search."""
+
+    uses_post = True
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        encoder = encode(self.shapes)
+        self._model, self._queens = encoder.model, encoder.queens
+        self.keeps_order = self._branches_in_order()
+
+    def _branches_in_order(self) -> bool:
+        """The default search has no order, so a part of its boards is no prefix of a sorted list."""
+        needed = self.job.in_order and (self.job.timed or self.job.limit is not None)
+        if needed:
+            run.monitor.remark(
+                "cp-plain branches row by row here, so that a limit gives the first boards in "
+                "sorted order; --order found keeps CP-SAT's default search."
+            )
+        return needed
+
+    def _tune(self, solver: CpSolver, model: CpModel, queens: list[IntVar]) -> None:
+        if self.keeps_order:
+            _fix_search(solver, model, queens, cp_model.CHOOSE_FIRST)
+
+    def boards(self, piece: Piece, effort: Effort) -> Batches:
+        model = self._model.clone()
+        queens = [model.get_int_var_from_proto_index(queen.index) for queen in self._queens]
+        for row, column in piece.placed:
+            restrict(model, queens[row], [column])
+        solver = new_solver()
+        solver.parameters.enumerate_all_solutions = True
+        self._tune(solver, model, queens)
+        if any(rule.has_post for rule in self.shapes.python):
+            yield from self._without_repeats(solver, model, queens, effort)
+            return
+        with closing(solutions(solver, model, queens, effort)) as search:
+            yield from (as_batch(found, self.n) for found in search)
+
+    def _without_repeats(
+        self, solver: CpSolver, model: CpModel, queens: list[IntVar], effort: Effort
+    ) -> Batches:
+        """A board comes once for each value of the helper variables that a `post` leaves free.
+
+        That can be billions of times, so after many repeats the search starts again without the
+        boards that it has found.
+        """
+        seen: set[tuple[int, ...]] = set()
+        while True:
+            recent, repeats = [], 0
+            with closing(solutions(solver, model, queens, effort)) as search:
+                for found in search:
+                    new = [board for board in dict.fromkeys(found) if board not in seen]
+                    seen.update(new)
+                    recent += new
+                    repeats += len(found) - len(new)
+                    yield as_batch(new, self.n)
+                    if repeats > _MAX_REPEATS * len(recent):
+                        break
+                else:
+                    return
+            model.add_forbidden_assignments(queens, recent)
+
+
+class Cp(CpPlain):
+    """Many short solves, which keep the clause database small and can share the cores."""
+
+    is_slow_per_board = True
+
+    def _branches_in_order(self) -> bool:
+        return True
+
+    def is_large(self, piece: Piece) -> bool:
+        return (
+            self.shapes.open_rows in _SPLIT_ROWS
+            and self.open_rows(piece) in _SPLIT_ROWS
+            and piece.share > 1 / 20
+        )
+
+    def _tune(self, solver: CpSolver, model: CpModel, queens: list[IntVar]) -> None:
+        in_order = self.job.in_order
+        choice = cp_model.CHOOSE_FIRST if in_order else cp_model.CHOOSE_MIN_DOMAIN_SIZE
+        _fix_search(solver, model, queens, choice)
+        # These help to find one solution of a hard model, and only slow down a listing.
+        solver.parameters.linearization_level = 0
+        solver.parameters.cp_model_probing_level = 0
+        solver.parameters.symmetry_level = 0
+        solver.parameters.use_sat_inprocessing = False
+
+
+def _fix_search(
+    solver: CpSolver,
+    model: CpModel,
+    queens: list[IntVar],
+    choice: cp_model.cmh.DecisionStrategyProto.VariableSelectionStrategy,
+) -> None:
+    # A user's `post` may have left a strategy or hints, which would go before ours.
+    model.proto.search_strategy.clear()
+    model.clear_hints()
+    model.add_decision_strategy(queens, choice, cp_model.SELECT_MIN_VALUE)
+    solver.parameters.search_branching = cp_model.FIXED_SEARCH
+    solver.parameters.cp_model_presolve = False  # it would change the order
+
+
+def load(job: Job) -> type[Engine]:
+    return Cp
+
+
+def load_plain(job: Job) -> type[Engine]:
+    return CpPlain

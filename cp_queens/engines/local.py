@@ -1,0 +1,175 @@
+"""Min-conflicts search, after Sosič and Gu: a few boards of almost any size.
+
+The columns are always a permutation, so only diagonals can clash. The rows are first filled at
+random, taking a clash only when many tries find nothing better. Swaps then repair the few rows
+that are left. It can fail where there is a solution, so its silence proves nothing.
+"""
+
+from collections import Counter
+from collections.abc import Generator
+from functools import cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cp_queens.board import Batch, as_batch
+from cp_queens.engines.native import Words, announcing_compilation, compiled, inlined
+from cp_queens.engines.protocol import Batches, Engine, Job
+from cp_queens.piece import Piece
+from cp_queens.problem import Problem
+from cp_queens.run import Effort
+
+_TRIES_PER_ROW = 64
+_SWAPS_PER_CLASH = 2000
+_MAX_SWAPS = 3_000_000
+_PATIENCE = 10_000_000  # tries without a new board, beyond those that filling the rows takes
+FILLED, TRIES, TROUBLED, SWAPS = range(4)
+
+
+class State(NamedTuple):
+    status: Words  # FILLED rows, TRIES for the next one, how many are TROUBLED, SWAPS tried
+    rows: Batch  # the open rows
+    columns: Batch  # [i]: the column of rows[i]
+    rising: NDArray[np.uint8]  # queens on each diagonal; bytes, because cache misses are the cost
+    falling: NDArray[np.uint8]
+    forbidden: Words  # row * n + column, sorted
+    troubled: Batch  # indexes into `rows`; every clash has one of its queens here
+    is_troubled: NDArray[np.bool_]
+
+
+class Local(Engine):
+    def boards(self, piece: Piece, effort: Effort) -> Batches:
+        """Ends at the job's limit, or when it gives up."""
+        shapes, n = self.shapes, self.n
+        queens = list(shapes.placed.items())
+        if any(shapes.variant.clashes(queens, n)) or not shapes.forbidden.isdisjoint(queens):
+            return
+        forbidden = np.sort(np.array([r * n + c for r, c in shapes.forbidden], np.int64))
+        source = np.random.PCG64(self.job.seed)
+        patience = min(_PATIENCE, 10_000 * shapes.open_rows**2) + 8 * shapes.open_rows
+        seen: set[bytes] = set()
+        give_up_at = patience
+        while effort["nodes"] <= give_up_at and len(seen) != self.job.limit:
+            board = yield from self._attempt(self._start(forbidden), source, effort)
+            if board is not None and (name := blake2b(board, digest_size=16).digest()) not in seen:  # type: ignore[arg-type]
+                seen.add(name)
+                give_up_at = effort["nodes"] + patience
+                yield board
+
+    def _start(self, forbidden: Words) -> State:
+        n, size = self.n, self.shapes.open_rows
+        rows, columns = as_batch(list(self.shapes.placed.items()), 2).T
+        rising, falling = np.zeros((2, 2 * n), np.uint8)
+        rising[rows + columns] = falling[rows - columns + n] = 1
+        every = np.arange(n, dtype=np.int32)
+        return State(
+            *(np.zeros(4, np.int64), np.delete(every, rows), np.delete(every, columns)),
+            *(rising, falling, forbidden, np.empty(size, np.int32), np.zeros(size, bool)),
+        )
+
+    def _attempt(
+        self, state: State, source: np.random.PCG64, effort: Effort
+    ) -> Generator[Batch, None, Batch | None]:
+        size, status = len(state.rows), state.status
+        allowance = min(_MAX_SWAPS, _SWAPS_PER_CLASH * size)
+        while True:
+            random = source.random_raw(min(2**17, 64 * size + 64)).view(np.int64)
+            _search(state, random)
+            effort["nodes"] += len(random)
+            yield as_batch([], self.n)
+            if status[FILLED] == size and not status[TROUBLED]:
+                break
+            if status[SWAPS] > allowance:
+                return None
+        board = np.empty((1, self.n), np.int32)
+        board[0, list(self.shapes.placed)] = list(self.shapes.placed.values())
+        board[0, state.rows] = state.columns
+        return board
+
+
+@inlined
+def _clashes(state: State, i: int, column: int) -> int:
+    """What a queen would meet on that square, if it were not there yet."""
+    n, row = len(state.rising) // 2, state.rows[i]
+    clashes = int(state.rising[row + column]) + int(state.falling[row - column + n])
+    low, high = 0, len(state.forbidden)
+    while low < high:
+        middle = (low + high) // 2
+        if state.forbidden[middle] == row * n + column:
+            return clashes + 1
+        low, high = (
+            (middle + 1, high) if state.forbidden[middle] < row * n + column else (low, middle)
+        )
+    return clashes
+
+
+@inlined
+def _put(state: State, i: int, column: int, change: int) -> int:
+    """Place (+1) or lift (-1) a queen, and return its clashes with the others."""
+    n, row = len(state.rising) // 2, state.rows[i]
+    state.columns[i] = column
+    state.rising[row + column] += change
+    state.falling[row - column + n] += change
+    return _clashes(state, i, column) - (2 if change > 0 else 0)
+
+
+@inlined
+def _mark(state: State, i: int) -> None:
+    if not state.is_troubled[i]:
+        state.is_troubled[i] = True
+        state.troubled[state.status[TROUBLED]] = i
+        state.status[TROUBLED] += 1
+
+
+@inlined
+def _repair(state: State, slot: int, j: int) -> None:
+    """Swap the columns of a troubled row and row j, unless that adds clashes."""
+    i = state.troubled[slot]
+    a, b = state.columns[i], state.columns[j]
+    if _clashes(state, i, a) == 2:  # it meets only itself
+        state.is_troubled[i] = False
+        state.status[TROUBLED] -= 1
+        state.troubled[slot] = state.troubled[state.status[TROUBLED]]
+    elif i != j:
+        before = _put(state, i, a, -1) + _put(state, j, b, -1)
+        if _put(state, i, b, 1) + _put(state, j, a, 1) <= before:
+            _mark(state, j)
+        else:
+            _put(state, i, b, -1)
+            _put(state, j, a, -1)
+            _put(state, i, a, 1)
+            _put(state, j, b, 1)
+
+
+@compiled
+def _search(state: State, random: Words) -> None:
+    """Take one step for each random word."""
+    size, status = len(state.rows), state.status
+    for word in random:
+        first, second, i = word & 0xFFFFFFFF, word >> 32 & 0xFFFFFFFF, status[FILLED]
+        if i < size:
+            j = i + (first * (size - i) >> 32)
+            status[TRIES] += 1
+            if not _clashes(state, i, state.columns[j]) or status[TRIES] > _TRIES_PER_ROW:
+                column, state.columns[j] = state.columns[j], state.columns[i]
+                if _put(state, i, column, 1):
+                    _mark(state, i)
+                status[FILLED], status[TRIES] = i + 1, 0
+        elif status[TROUBLED]:
+            status[SWAPS] += 1
+            _repair(state, first * status[TROUBLED] >> 32, second * size >> 32)
+        else:
+            return
+
+
+def load(job: Job) -> type[Engine]:
+    _compile()
+    return Local
+
+
+@cache
+def _compile() -> None:
+    with announcing_compilation():
+        list(Local(Job(Problem(1), limit=1)).boards(Piece(), Counter()))

@@ -1,0 +1,110 @@
+"""`compare`: several engines on the same job, held against each other and the checker."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cp_queens.board import Batch
+from cp_queens.engines import catalog
+from cp_queens.engines.auto import complete_engine
+from cp_queens.engines.protocol import Job
+from cp_queens.errors import InputError, one_of
+from cp_queens.parallel.threads import thread_count
+from cp_queens.problem import Problem, as_problem
+from cp_queens.run import Run, Stats, Status, Stopped, checked_time_limit
+from cp_queens.tasks.differences import Answer, Difference, find_differences
+from cp_queens.tasks.listing import listing
+
+
+@dataclass(frozen=True)
+class EngineRun:
+    """`stats` has "first_board_seconds" too, if there was a board."""
+
+    n: int
+    engine: str
+    status: Status
+    count: int
+    stats: Stats
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`agree` is None when a run is incomplete and nothing found so far disagrees."""
+
+    agree: bool | None
+    runs: list[EngineRun]
+    differences: list[Difference]
+    status: Status
+
+    def _repr_html_(self) -> str:
+        from cp_queens.render.comparison import html
+
+        return html(self)
+
+
+def compare(
+    problem: Problem | int | Iterable[Problem | int],
+    *,
+    engines: str | Iterable[str] = ("cp", "backtrack"),
+    time_limit: float | None = None,
+    jobs: int | None = None,
+) -> Comparison:
+    """List every board with each engine. Takes a problem, or several, such as `range(4, 11)`."""
+    several = isinstance(problem, Iterable) and not isinstance(problem, str)
+    names, threads = _engine_names(engines), thread_count(jobs)
+    checked_time_limit(time_limit)
+    problems = []
+    for each in map(as_problem, problem if several else [problem]):  # type: ignore[arg-type, list-item]
+        for name in names:
+            catalog.need_fit(name, each)
+        problems.append(each)
+    if not problems:
+        raise InputError("there is nothing to compare: the range of sizes is empty")
+
+    runs: list[EngineRun] = []
+    differences: list[Difference] = []
+    try:
+        for each in problems:
+            answers = [_run_engine(name, each, time_limit, threads, runs) for name in names]
+            checking = Run(activity=f"n = {each.n}, checking the boards")
+            differences += find_differences(each, answers, checking, brute_force=True)
+        status: Status = "complete" if all(r.status == "complete" for r in runs) else "timeout"
+    except Stopped as stop:
+        status = stop.status
+    agree = False if differences else True if status == "complete" else None
+    return Comparison(agree, runs, differences, status)
+
+
+def _engine_names(engines: str | Iterable[str]) -> list[str]:
+    words = engines.split(",") if isinstance(engines, str) else list(engines)
+    names = []
+    for word in words:
+        if str(word).strip().lower() == "local":
+            complete_engine("local", Problem(1), "list every board")
+        name = one_of(word, [*catalog.COMPLETE, "all"], "engine")
+        names += catalog.COMPLETE if name == "all" else [name]
+    if not names:
+        raise InputError("name at least one engine")
+    return list(dict.fromkeys(names))
+
+
+def _run_engine(
+    name: str, problem: Problem, time_limit: float | None, jobs: int, runs: list[EngineRun]
+) -> Answer:
+    run = Run(time_limit, f"n = {problem.n}, {name}")
+    run.found = 0
+    batches: list[Batch] = []
+    first_board = {}
+    status: Status = "complete"
+    try:
+        for batch in listing(name, Job(problem, shortcuts=False), run, jobs, trust_posts=True):
+            first_board.setdefault("first_board_seconds", round(run.seconds, 6))
+            batches.append(batch.astype(np.uint8) if problem.n < 256 else batch)  # type: ignore[arg-type]
+            run.found += len(batch)
+    except Stopped as stop:
+        status = stop.status
+    runs.append(EngineRun(problem.n, name, status, run.found, Stats(run.stats() | first_board)))
+    if status == "interrupted":
+        raise Stopped(status)
+    return Answer(name, batches, status == "complete")

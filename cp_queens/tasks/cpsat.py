@@ -1,0 +1,29 @@
+"""`to_cpsat`: the plain CP-SAT model of a problem."""
+
+from typing import TYPE_CHECKING
+
+from cp_queens.engines import catalog
+from cp_queens.errors import InputError
+from cp_queens.problem import Problem, as_problem, shapes_of
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, IntVar
+
+
+def to_cpsat(problem: Problem | int) -> "tuple[CpModel, list[IntVar]]":
+    """The model and each row's column variable, with no objective and no search strategy.
+
+    To list its solutions, set `num_workers = 1`: with more, CP-SAT loses some without a word.
+    """
+    problem = as_problem(problem)
+    catalog.need_fit("cp", problem)
+    for rule in shapes_of(problem).python:
+        if not rule.has_post:
+            raise InputError(
+                f"a CP-SAT model cannot hold {rule}, which is plain Python; "
+                "write it as an expression, or as a Constraint with post"
+            )
+    from cp_queens.engines.cpsat.rules import encode
+
+    encoder = encode(shapes_of(problem))
+    return encoder.model, encoder.queens

@@ -1,0 +1,166 @@
+"""`explain`: why a problem has no solution, and what to give up."""
+
+from collections import Counter
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+
+from cp_queens.board import Board, boards_of
+from cp_queens.constraints.base import Rule
+from cp_queens.engines.auto import engine_to_solve
+from cp_queens.engines.protocol import Job
+from cp_queens.parallel.threads import call, exhaust
+from cp_queens.problem import Problem, as_problem, revise, shapes_of
+from cp_queens.run import Run, Stats, Status, Stopped
+from cp_queens.tasks.listing import first_boards, listing
+from cp_queens.tasks.searching import local_listing
+
+_MAX_SOFT_MODEL_SIZE = 64
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What is not known, or does not apply, is None.
+
+    `board` is a solution if there is one, and otherwise a board that works after the `repair`.
+    `origins` says where in a file each named constraint stands.
+    """
+
+    status: Status
+    satisfiable: bool | None
+    conflict: list[str] | None
+    minimal: bool | None
+    repair: list[str] | None
+    board: Board | None
+    origins: dict[str, str]
+    stats: Stats
+    _rules: list[Rule] = field(repr=False)  # the conflict, for drawing
+
+
+def explain(problem: Problem | int, *, time_limit: float | None = None) -> Explanation:
+    """A minimal conflict among the constraints, and the fewest of them to drop."""
+    run = Run(time_limit, "explaining")
+    inquiry = _Inquiry(as_problem(problem), run)
+    status: Status = "complete"
+    try:
+        inquiry.pursue()
+    except Stopped as stop:
+        status = stop.status
+    conflict, repair = inquiry.conflict, inquiry.repair
+    return Explanation(
+        status,
+        inquiry.satisfiable,
+        None if conflict is None else list(map(str, conflict)),
+        inquiry.minimal,
+        None if repair is None else list(map(str, repair)),
+        inquiry.board,
+        {str(rule): rule.origin for rule in [*(conflict or []), *(repair or [])] if rule.origin},
+        run.stats(),
+        conflict or [],
+    )
+
+
+class _Inquiry:
+    """Each finding is stored as soon as it is certain, so a stop loses none."""
+
+    def __init__(self, problem: Problem, run: Run) -> None:
+        self._problem, self._run = problem, run
+        self._members = list(problem.constraints)
+        self.satisfiable: bool | None = None
+        self.conflict: list[Rule] | None = None
+        self.minimal: bool | None = None
+        self.repair: list[Rule] | None = None
+        self.board: Board | None = None
+
+    def pursue(self) -> None:
+        self.board = self._solve(self._members)
+        self.satisfiable = self.board is not None
+        if self.satisfiable:
+            return
+        self.conflict, self.minimal = self._members.copy(), False
+        if not self._members or not self._solve([]):
+            self.conflict, self.minimal = [], True
+            return
+        self._shrink(self.conflict)
+        self.minimal = True
+        self._run.activity = "looking for the smallest repair"
+        board = self._repair(self.conflict)
+        self.board, self.repair = board, [r for r in self._members if not r.holds(board.columns)]
+
+    def _solve(self, rules: Sequence[Rule]) -> Board | None:
+        problem = revise(self._problem, constraints=tuple(rules))
+        if _obvious_conflict(problem):
+            return None
+        job = Job(problem, limit=1)
+        name = engine_to_solve("auto", problem, few=True, seeded=False, for_show=False)
+        if name == "local":
+            search = local_listing(job, self._run, 1, unique=False, on_handover=lambda _: None)
+        else:
+            search = listing(name, job, self._run, 1, split=False)
+        found = list(first_boards(search, 1))
+        self._run.done = 0.0
+        return next(boards_of(found[0])) if found else None
+
+    def _shrink(self, conflict: list[Rule]) -> None:
+        """Delete members, in place, for as long as the rest still has no solution.
+
+        Deleting runs of members, longer after each success, makes short work of a large set
+        around a small conflict. A member that could not go is needed in every subset too.
+        """
+        conflict[:] = (
+            _obvious_conflict(revise(self._problem, constraints=tuple(conflict))) or conflict
+        )
+        needed, stride = 0, 1
+        while needed < len(conflict):
+            self._run.activity = f"shrinking the conflict: {needed:,} of {len(conflict):,} needed"
+            if not self._solve(conflict[:needed] + conflict[needed + stride :]):
+                del conflict[needed : needed + stride]
+                stride *= 2
+            elif stride == 1:
+                needed += 1
+            else:
+                stride = max(1, min(stride, len(conflict) - needed) // 4)
+
+    def _repair(self, conflict: list[Rule]) -> Board:
+        """A board that breaks as few members as any. It must break one of every conflict."""
+        for member in conflict:
+            if board := self._solve([rule for rule in self._members if rule is not member]):
+                return board
+        with self._run.off_the_clock():
+            call(self._run, lambda: import_module("cp_queens.engines.cpsat.optimizing"))
+        from cp_queens.engines.cpsat.optimizing import breaking_fewest, hitting_sets
+
+        if self._problem.n <= _MAX_SOFT_MODEL_SIZE and not shapes_of(self._problem).python:
+            bare = shapes_of(revise(self._problem, constraints=()))
+            search = call(self._run, lambda: breaking_fewest(bare, self._members, 2, Counter()))
+            return Board(self._last(search))
+        # One model cannot hold this problem. Drop the fewest members that meet all the conflicts
+        # known so far; what is left has a solution, or else it has another conflict.
+        position = {rule: index for index, rule in enumerate(self._members)}
+        conflicts = []
+        while True:
+            conflicts.append([position[rule] for rule in conflict])
+            dropped = self._last(hitting_sets(len(position), conflicts, Counter()))
+            conflict = [rule for rule, drop in zip(self._members, dropped, strict=True) if not drop]
+            if board := self._solve(conflict):
+                return board
+            self._shrink(conflict)
+
+    def _last(self, search: Generator[list[tuple[int, ...]], None, None]) -> tuple[int, ...]:
+        found: list[tuple[int, ...]] = []
+        exhaust(self._run, search, found.extend)
+        return found[-1]
+
+
+def _obvious_conflict(problem: Problem) -> list[Rule]:
+    """The rules behind a clash among placed queens, which needs no search on any size of board."""
+    shapes = shapes_of(problem)
+    queens = list(shapes.placed.items())
+    clash = next((squares for _, squares in shapes.variant.clashes(queens, problem.n)), None)
+    clash = clash or [queen for queen in queens if queen in shapes.forbidden][:1]
+    rows = {row for row, _ in clash}
+    return [
+        rule
+        for rule in (problem.constraints if rows else ())
+        if any(row in rows for row, _ in rule.squares(problem.n))
+    ]
