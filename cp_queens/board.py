@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +56,15 @@ class Board:
         from cp_queens.render.svg import notebook_board
 
         return notebook_board(self)
+
+
+class Placement(NamedTuple):
+    """Queens as a file gives them. They make a board only if there is one in each row."""
+
+    line: int | None
+    n: int
+    columns: list[int] | None
+    queens: list[Square]  # when there are no `columns`
 
 
 def boards_of(batch: Batch) -> Iterator[Board]:

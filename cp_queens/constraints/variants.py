@@ -47,11 +47,12 @@ class Variant:
 
     def attacks(self, a: Square, b: Square, n: int) -> bool:
         """Whether queens in two different rows attack each other."""
-        for line in self.lines:
-            if line.key(*a, n) == line.key(*b, n):
+        down, across = b[0] - a[0], b[1] - a[1]
+        for _, per_row, per_column, wraps in self.lines:
+            apart = per_row * down + per_column * across
+            if apart == 0 or (wraps and apart % n == 0):
                 return True
-        gap = abs(a[0] - b[0]), abs(a[1] - b[1])
-        return any(gap == (leap.rows, leap.columns) for leap in self.leaps)
+        return bool(self.leaps) and (abs(down), abs(across)) in (leap[1:] for leap in self.leaps)
 
     def clashes(self, queens: Sequence[Square], n: int) -> Iterator[tuple[str, list[Square]]]:
         """Every clash, in linear time: all the queens on one line make one clash."""
@@ -60,8 +61,10 @@ class Variant:
             others: dict[int, list[Square]] = defaultdict(list)
             for queen in queens:
                 key = line.key(*queen, n)
-                if first.setdefault(key, queen) is not queen:
+                if key in first:
                     others[key].append(queen)
+                else:
+                    first[key] = queen
             yield from ((line.name, [first[key], *rest]) for key, rest in others.items())
         occupied = set(queens) if self.leaps else set()
         for leap in self.leaps:

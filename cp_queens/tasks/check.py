@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from cp_queens.board import Board, Square, as_batch
+from cp_queens.board import Board, Placement, Square, as_batch
 from cp_queens.constraints.variants import VARIANTS
-from cp_queens.problem import Problem, as_problem
+from cp_queens.problem import Problem, accepts, as_problem
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,20 @@ def check(board: Board | Iterable[int], problem: Problem | int | None = None) ->
     return violations
 
 
-def check_queens(queens: Sequence[Square], n: int, problem: Problem) -> list[Violation]:
+def check_all(placements: Sequence[Placement], problem: Problem) -> list[list[Violation]]:
+    """The violations of each of some placements of one size."""
+    boards = [p.columns for p in placements if p.columns and p.n == problem.n]
+    verdicts = iter(accepts(problem, as_batch(boards, problem.n)))  # a quick pass for good ones
+    violations = []
+    for _, n, columns, queens in placements:
+        if columns is None:
+            violations.append(_check_queens(queens, n, problem))
+        else:
+            violations.append([] if n == problem.n and next(verdicts) else check(columns, problem))
+    return violations
+
+
+def _check_queens(queens: Sequence[Square], n: int, problem: Problem) -> list[Violation]:
     """For a drawing that does not have one queen in each row, and so is not a Board."""
     if n != problem.n:
         return [_wrong_size(n, problem)]

@@ -34,7 +34,8 @@ class Explanation:
     board: Board | None
     origins: dict[str, str]
     stats: Stats
-    _rules: list[Rule] = field(repr=False)  # the conflict, for drawing
+    engines: list[str]
+    _conflict_rules: list[Rule] = field(repr=False)  # for drawing
 
 
 def explain(problem: Problem | int, *, time_limit: float | None = None) -> Explanation:
@@ -56,6 +57,7 @@ def explain(problem: Problem | int, *, time_limit: float | None = None) -> Expla
         inquiry.board,
         {str(rule): rule.origin for rule in [*(conflict or []), *(repair or [])] if rule.origin},
         run.stats(),
+        sorted(inquiry.engines),
         conflict or [],
     )
 
@@ -71,6 +73,7 @@ class _Inquiry:
         self.minimal: bool | None = None
         self.repair: list[Rule] | None = None
         self.board: Board | None = None
+        self.engines: set[str] = set()
 
     def pursue(self) -> None:
         self.board = self._solve(self._members)
@@ -93,8 +96,9 @@ class _Inquiry:
             return None
         job = Job(problem, limit=1)
         name = engine_to_solve("auto", problem, few=True, seeded=False, for_show=False)
+        self.engines.add(name)
         if name == "local":
-            search = local_listing(job, self._run, 1, unique=False, on_handover=lambda _: None)
+            search = local_listing(job, self._run, 1, unique=False, on_handover=self.engines.add)
         else:
             search = listing(name, job, self._run, 1, split=False)
         found = list(first_boards(search, 1))
@@ -130,6 +134,7 @@ class _Inquiry:
             call(self._run, lambda: import_module("cp_queens.engines.cpsat.optimizing"))
         from cp_queens.engines.cpsat.optimizing import breaking_fewest, hitting_sets
 
+        self.engines.add("cp")
         if self._problem.n <= _MAX_SOFT_MODEL_SIZE and not shapes_of(self._problem).python:
             bare = shapes_of(revise(self._problem, constraints=()))
             search = call(self._run, lambda: breaking_fewest(bare, self._members, 2, Counter()))

@@ -1,0 +1,104 @@
+"""The commands that work on files without searching: `check` and `export`."""
+
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from cp_queens.cli.console import say
+from cp_queens.cli.options import OutputOption, ProblemArgument, Rules, format_option, option
+from cp_queens.cli.outcome import DISAGREEMENT, json_line
+from cp_queens.cli.output import destination, pick_format
+from cp_queens.errors import InputError, plural, printable
+from cp_queens.formats.boards import read_boards
+from cp_queens.formats.cpsat_file import write_cpsat
+from cp_queens.formats.text import read_file
+from cp_queens.formats.toml_file import write_toml
+from cp_queens.problem import objective_of
+from cp_queens.tasks.check import Violation, check_all
+from cp_queens.tasks.cpsat import to_cpsat
+
+_CHECK_FORMATS = ("text", "json")
+_EXPORT_FORMATS = ("toml", "cpsat")
+
+
+def check_command(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A file of boards, or - for standard input.")
+    ],
+    rules: Rules,
+    problem: Annotated[
+        str | None,
+        option(
+            "--problem",
+            metavar="PROBLEM",
+            help="The size or the problem file that they must solve.",
+        ),
+    ] = None,
+    format: Annotated[str | None, format_option(_CHECK_FORMATS)] = None,
+    output: OutputOption = None,
+) -> int:
+    """Verify the boards in a file, and report every violation.
+
+    Examples:
+        cpqueens solve 8 | cpqueens check -
+        cpqueens check answer.txt --problem examples/regions.txt
+    """
+    format = pick_format(format, output, _CHECK_FORMATS)
+    if file == problem == "-":
+        raise InputError("the boards and the problem cannot both come from standard input")
+    posed = None if problem is None else rules.problem(problem)
+    placements, remarks = read_boards(read_file(file))
+    for remark in remarks:
+        say(remark)
+    with destination(output, unless=[file, problem]) as out:
+        violations: list[list[Violation]] = []
+        for n, same_size in groupby(placements, key=lambda placement: placement.n):
+            violations += check_all(list(same_size), posed or rules.of_size(n))
+        results = list(zip(placements, violations, strict=True))
+        bad = sum(map(bool, violations))
+        if format == "json":
+            boards = [
+                {"columns": p.columns, "violations": [*map(vars, found)]} for p, found in results
+            ]
+            out.write(json_line({"valid": not bad, "boards": boards}))
+        else:
+            lines = [
+                f"Board {number}{f' (line {placement.line})' if placement.line else ''}: {violation}"
+                for number, (placement, found) in enumerate(results, 1)
+                for violation in found
+            ]
+            total = len(results)
+            lines.append(
+                f"{bad:,} of {plural(total, 'board')} failed."
+                if bad
+                else f"{plural(total, 'valid board')}."
+            )
+            out.write(printable("\n".join(lines)) + "\n")
+    return DISAGREEMENT if bad else 0
+
+
+def export_command(
+    problem: ProblemArgument,
+    rules: Rules,
+    format: Annotated[str | None, format_option(_EXPORT_FORMATS)] = None,
+    output: OutputOption = None,
+) -> int:
+    """Write the problem as a TOML problem file, or as a model that OR-Tools loads.
+
+    Examples:
+        cpqueens export 8 --place d5 -o puzzle.toml
+        cpqueens export 8 --variant amazon -o model.pbtxt
+    """
+    format = pick_format(format, output, _EXPORT_FORMATS)
+    posed = rules.problem(problem)
+    with destination(output) as out:
+        if format == "cpsat":
+            # OR-Tools itself reads a file as text only under one of these endings.
+            as_text = output in (None, "-") or str(output).endswith(("txt", ".textproto"))
+            out.write(write_cpsat(to_cpsat(posed)[0], as_text=as_text))
+            if objective_of(posed):
+                say("The model has the constraints alone; an objective would end a listing early.")
+        else:
+            out.write(write_toml(posed))
+    return 0

@@ -1,0 +1,103 @@
+"""The program: its commands, its errors and its exit."""
+
+import os
+import re
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from cp_queens.cli.comparing import compare_command
+from cp_queens.cli.console import say
+from cp_queens.cli.explaining import explain_command
+from cp_queens.cli.files import check_command, export_command
+from cp_queens.cli.finding import optimize_command, solve_command
+from cp_queens.cli.options import with_option_groups
+from cp_queens.cli.outcome import BAD_INPUT, DISAGREEMENT, INTERRUPTED
+from cp_queens.cli.output import ClosedPipe
+from cp_queens.cli.tallying import count_command, heatmap_command
+from cp_queens.errors import DisagreementError, InputError
+from cp_queens.parallel.threads import any_left_behind
+from cp_queens.version import __version__
+
+# No markup, or help would lose the brackets of q[r].
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+for _command in (
+    *(solve_command, count_command, compare_command, optimize_command),
+    *(explain_command, check_command, heatmap_command, export_command),
+):
+    _summary, _, _examples = str(_command.__doc__).partition("Examples:")
+    app.command(
+        _command.__name__.removesuffix("_command"),
+        help=_summary.strip(),
+        epilog="\b\nExamples:\n"
+        + "\n".join(f"  {line.strip()}" for line in _examples.strip().splitlines()),
+    )(with_option_groups(_command))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"cpqueens {__version__}")
+        raise typer.Exit
+
+
+@app.callback(
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="\b\nExamples:\n  cpqueens solve 8\n  cpqueens count 16\n  cpqueens compare 4..10\n"
+    '  cpqueens solve 8 --place d5 -c "q[0] < q[7]"',
+)
+def _program(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Model, solve, count and cross-check N-Queens problems."""
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    """The exit code."""
+    try:
+        return int(app(list(arguments) or ["--help"], "cpqueens", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        return _fail(_usage_message(error, arguments), BAD_INPUT)
+    except InputError as error:
+        return _fail(str(error), BAD_INPUT)
+    except MemoryError:
+        return _fail("out of memory", BAD_INPUT)
+    except DisagreementError as error:
+        return _fail(str(error), DISAGREEMENT)
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except ClosedPipe:
+        return 0
+
+
+def _usage_message(error: typer.TyperException, arguments: Sequence[str]) -> str:
+    message = error.format_message()
+    if re.match(r"No such option\W+-\d", message):
+        negative = next(argument for argument in arguments if re.match(r"-\d", argument))
+        return f"the board size must be at least 1, not {negative}"
+    return f"{message} (see --help)"
+
+
+def _fail(message: str, code: int) -> int:
+    say(f"cpqueens: {message}")
+    return code
+
+
+def main() -> NoReturn:
+    # Unwind on `kill` too, so that a checkpoint is saved and no half-written file stays behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    code = run_command(sys.argv[1:])
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:  # Python would try again at exit, and complain
+        os._exit(code)
+    if any_left_behind():  # a step that cannot be interrupted is not worth waiting for
+        os._exit(code)
+    sys.exit(code)

@@ -1,0 +1,133 @@
+"""The options that commands share."""
+
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from cp_queens.cli.console import say
+from cp_queens.constraints.squares import Block, Place
+from cp_queens.constraints.variants import VARIANTS
+from cp_queens.engines import catalog
+from cp_queens.errors import InputError, one_of, quoted
+from cp_queens.formats.load import read_problem
+from cp_queens.formats.model_file import with_model
+from cp_queens.formats.text import read_file
+from cp_queens.problem import Problem, named_square, revise
+
+
+def option(*names: str, metavar: str | None = None, help: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+def format_option(choices: tuple[str, ...]) -> Any:
+    return option("--format", metavar="NAME", help=f"{', '.join(choices)}.")
+
+
+ProblemArgument = Annotated[
+    str, typer.Argument(metavar="PROBLEM", help="A board size, a file, or - for standard input.")
+]
+OutputOption = Annotated[
+    str | None,
+    option("-o", "--output", metavar="FILE", help="Write here. The extension picks the format."),
+]
+TimeLimitOption = Annotated[
+    float | None, option(metavar="SECONDS", help="Stop then, and keep what was found.")
+]
+JobsOption = Annotated[
+    int | None, option(metavar="N", help="Threads; one for each core by default.")
+]
+UniqueOption = Annotated[
+    bool, option("--unique", help="One board for each class of rotations and reflections.")
+]
+CrossCheckOption = Annotated[
+    bool, option("--cross-check", help="Confirm the answer with a second engine.")
+]
+
+
+@dataclass
+class Search:
+    engine: Annotated[str, option(metavar="NAME", help=f"{', '.join(catalog.names())}.")] = "auto"
+    time_limit: TimeLimitOption = None
+    jobs: JobsOption = None
+
+
+@dataclass
+class Rules:
+    """What the command line adds to a problem."""
+
+    place: Annotated[
+        list[str] | None, option(metavar="SQUARE", help="Put a queen on ROW,COLUMN or on d5.")
+    ] = None
+    block: Annotated[
+        list[str] | None, option(metavar="SQUARE", help="Keep queens off a square.")
+    ] = None
+    constraint: Annotated[
+        list[str] | None,
+        option("-c", "--constraint", metavar="EXPR", help='A rule such as "q[0] < q[7]".'),
+    ] = None
+    model: Annotated[
+        list[str] | None, option(metavar="FILE.py", help="Run a file that defines constraints(n).")
+    ] = None
+    variant: Annotated[str | None, option(metavar="NAME", help=f"{', '.join(VARIANTS)}.")] = None
+    first_diagonals: Annotated[
+        int | None, option(metavar="D", help="Take the first D diagonals of a CSPLib family.")
+    ] = None
+
+    def problem(self, argument: str) -> Problem:
+        if re.fullmatch(r"\s*[-+]?[0-9][0-9_]{0,30}\s*", argument):
+            return self.of_size(int(argument.replace("_", "")))
+        try:
+            file = read_file(argument)
+        except InputError as error:
+            if isinstance(error.__cause__, FileNotFoundError):
+                raise InputError(f"{quoted(argument)} is neither a board size nor a file") from None
+            raise
+        reading = read_problem(file, self.first_diagonals)
+        problem = self._added_to(reading.problem)
+        as_used = revise(reading.problem, variant=problem.variant)
+        say(f"Read {file.name} as {reading._replace(problem=as_used).summary()}.")
+        return problem
+
+    def of_size(self, n: int) -> Problem:
+        if self.first_diagonals is not None:
+            raise InputError("--first-diagonals needs a CSPLib file with a list of diags")
+        return self._added_to(Problem(n))
+
+    def _added_to(self, problem: Problem) -> Problem:
+        if self.variant is not None:
+            problem = revise(problem, variant=one_of(self.variant, VARIANTS, "variant"))
+        problem = problem.require(
+            *(Place(*named_square(square, None, problem.n)) for square in self.place or []),
+            *(Block(*named_square(square, None, problem.n)) for square in self.block or []),
+            *(self.constraint or []),
+        )
+        for path in self.model or []:
+            problem = with_model(problem, path)
+        return problem
+
+
+def with_option_groups(command: Callable[..., int]) -> Callable[..., int]:
+    """Show Typer each parameter that is a dataclass as that dataclass's fields."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for parameter in inspect.signature(command).parameters.values():
+        if is_dataclass(parameter.annotation):
+            groups[parameter.name] = parameter.annotation
+            parameters += inspect.signature(groups[parameter.name]).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def flat(**values: Any) -> int:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        return command(**values)
+
+    flat.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    flat.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])  # type: ignore[attr-defined]
+    return flat

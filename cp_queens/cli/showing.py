@@ -1,0 +1,115 @@
+"""Writes a stream of boards in the format that was asked for."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+
+from cp_queens.board import Batch, Square
+from cp_queens.cli.console import say
+from cp_queens.cli.output import ClosedPipe, Output
+from cp_queens.errors import InputError
+from cp_queens.formats import writers
+from cp_queens.problem import Problem
+from cp_queens.render import svg
+from cp_queens.render.scene import scene_of
+from cp_queens.render.terminal import Chessboard
+
+FORMATS = ("board", "columns", "leetcode", "json", "svg")
+_MAX_DEFAULT_BOARD_SIZE = 64
+
+
+class BoardWriter:
+    """Made before the search, so that a format that cannot show the boards is refused at once."""
+
+    def __init__(self, format: str | None, problem: Problem, out: Output) -> None:
+        n = problem.n
+        self._format = format or ("board" if n <= _MAX_DEFAULT_BOARD_SIZE else "columns")
+        self._problem, self._out = problem, out
+        self._room = svg.capacity(problem) if self._format == "svg" else 0
+        is_rows = self._format in ("board", "leetcode")
+        if is_rows:
+            writers.need_drawable(n)
+        self._chessboard = None
+        if self._format == "board" and out.screen and n < out.screen.width:
+            chessboard = Chessboard(scene_of(n, problem.constraints), out.screen)
+            self._chessboard = chessboard if chessboard.per_row else None
+        self.batch_size = 8 if out.screen else max(1, 2**20 // (n * n if is_rows else 4 * n))
+
+    def write(
+        self,
+        batches: Iterable[Batch],
+        outcome: Callable[[], Mapping[str, object]],
+        caption: Callable[[], str],
+    ) -> None:
+        """`outcome` and `caption` are called after the last board."""
+        if self._format == "svg":
+            self._out.write(self._picture(batches, caption))
+        elif self._chessboard:
+            _Gallery(self._chessboard, self._out).show(batches)
+        else:
+            chunks = {
+                "board": writers.as_rows(batches),
+                "columns": writers.as_columns(batches),
+                "leetcode": writers.as_leetcode(batches),
+                "json": writers.as_json(batches, self._problem.n, outcome),
+            }
+            for chunk in chunks[self._format]:
+                self._out.write(chunk)
+
+    def _picture(self, batches: Iterable[Batch], caption: Callable[[], str]) -> str:
+        boards: list[list[int]] = []
+        for batch in batches:
+            boards += batch.tolist()
+            if len(boards) > self._room:
+                raise InputError(
+                    f"one picture has room for {self._room} of these boards, and there are more; "
+                    f"ask for fewer, as with solve --limit {min(12, self._room)}"
+                )
+        scene = scene_of(self._problem.n, self._problem.constraints)
+        panels = [
+            svg.Panel(scene, enumerate(board), str(number) if len(boards) > 1 else "")
+            for number, board in enumerate(boards, 1)
+        ]
+        return svg.sheet(
+            panels or [svg.Panel(scene, scene.placed)], [caption(), *svg.legend(scene)]
+        )
+
+
+class _Gallery:
+    """Rows of chessboards. A row that is slow to fill is shown as far as it has come."""
+
+    def __init__(self, chessboard: Chessboard, out: Output) -> None:
+        self._chessboard, self._out = chessboard, out
+        self._waiting: list[tuple[str, Iterable[Square]]] = []
+        self._lock = threading.Lock()
+
+    def show(self, batches: Iterable[Batch]) -> None:
+        finished = threading.Event()
+        threading.Thread(target=self._show_stale_rows, args=[finished], daemon=True).start()
+        number = 0
+        try:
+            for batch in batches:
+                for board in batch.tolist():
+                    number += 1
+                    with self._lock:
+                        self._waiting.append((f"#{number}", enumerate(board)))
+                    self._flush(self._chessboard.per_row)
+        finally:
+            finished.set()
+        self._flush(1)
+        if number and (legend := self._chessboard.legend()):
+            say(legend)
+
+    def _show_stale_rows(self, finished: threading.Event) -> None:
+        row = None
+        while not finished.wait(0.5):
+            if row is self._waiting:
+                with suppress(ClosedPipe, InputError):  # the main thread will meet these too
+                    self._flush(1)
+            row = self._waiting if self._waiting else None
+
+    def _flush(self, least: int) -> None:
+        with self._lock:
+            if len(self._waiting) >= least:
+                row, self._waiting = self._waiting, []
+                self._out.write(self._chessboard.side_by_side(row) + "\n")

@@ -1,0 +1,184 @@
+"""Our own problem file."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from cp_queens.constraints.base import Rule
+from cp_queens.constraints.formula import Formula
+from cp_queens.constraints.regions import Region, regions_of
+from cp_queens.constraints.squares import Block, ExcludedDiagonal, Place
+from cp_queens.errors import InputError, quoted, shorten, whole_number
+from cp_queens.formats.reading import Reading, field_names
+from cp_queens.formats.text import as_typed, blaming
+from cp_queens.problem import Problem, named_square, objective_of, with_objective
+
+FORMAT_VERSION = 1
+_LISTS = {
+    "place": Place,
+    "block": Block,
+    "exclude_diagonals": ExcludedDiagonal,
+    "constraints": Formula,
+}
+_KEYS = ("version", "n", "variant", *_LISTS, "regions", "minimize", "maximize", "data")
+
+
+def read_toml(text: str) -> Reading:
+    table = _parse(text)
+    lines = _Lines(text)
+    for key, version in table.items():
+        if key.lower() == "version" and whole_number(version, key, least=1) > FORMAT_VERSION:
+            raise InputError(
+                f"it has format version {quoted(version)}, which needs a newer cpqueens"
+            )
+    names = field_names(((key, f"{lines.of_key(key)}: ") for key in table), _KEYS)
+    fields = dict(zip(names, table.values(), strict=True))
+
+    with blaming(lines.of_key("n" if "n" in fields else "regions")):
+        regions = fields.get("regions")
+        n = Problem(fields.get("n", len(regions) if isinstance(regions, list) else None)).n
+    with blaming(lines.of_key("variant")):
+        default = "no-touch" if "regions" in fields else "classic"
+        variant = Problem(n, variant=fields.get("variant", default)).variant
+    with blaming(lines.of_key("data")):
+        problem = Problem(n, variant=variant, data=fields.get("data"))
+    for name in problem.data:
+        if name in _KEYS:
+            raise InputError(f"{lines.of_key(name)}: {name} is under [data]; move it above")
+
+    rules: list[Rule] = []
+    for key, value in fields.items():
+        if key in _LISTS:
+            for place, item in lines.of_items(key, _as_list(value)):
+                with blaming(place):
+                    rules.append(
+                        replace(_rule(key, item, problem), origin=place).on(n, problem.data)
+                    )
+        elif key == "regions":
+            with blaming(place := lines.of_key(key)):
+                rules += [replace(region, origin=place) for region in regions_of(value, n)]
+    with blaming(lines.of_key("maximize" if "maximize" in fields else "minimize")):
+        problem = with_objective(problem, fields.get("minimize"), fields.get("maximize"))
+    return Reading(problem.require(*rules), "a problem file")
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """Curly quotes are put right only if they have to be, since a string may mean them."""
+    for attempt in (text, as_typed(text)):
+        try:
+            return tomllib.loads(attempt)
+        except (ValueError, RecursionError) as error:
+            reason = str(error).replace("end of document", f"line {text.count(chr(10)) + 1}")
+    raise InputError(f"this is not valid TOML: {shorten(reason, 200)}")
+
+
+def _as_list(value: object) -> list[Any]:
+    """One item may stand without a list around it."""
+    is_list = isinstance(value, list) and not (value and isinstance(value[0], int))
+    return value if is_list and isinstance(value, list) else [value]
+
+
+def _rule(key: str, item: Any, problem: Problem) -> Rule:
+    if key == "constraints":
+        if not isinstance(item, str):
+            raise InputError(f"a constraint is an expression in quotes, not {quoted(item)}")
+        return problem.require(item).constraints[0]
+    parts = item if isinstance(item, list) else [item]
+    if key == "exclude_diagonals":
+        if len(parts) != 3:
+            raise InputError(
+                f'a diagonal is [row, column, "rising" or "falling"], not {quoted(item)}'
+            )
+        return problem.exclude_diagonal(*parts).constraints[0]
+    if not isinstance(item, str) and len(parts) != 2:
+        raise InputError(f'a square is [row, column] or a name such as "d5", not {quoted(item)}')
+    row, column = (item, None) if isinstance(item, str) else parts
+    return (Place if key == "place" else Block)(*named_square(row, column, problem.n))
+
+
+class _Lines:
+    """Where things stand in the text, which `tomllib` does not say. Used only in messages."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def of_key(self, key: str) -> str:
+        return f"line {self._text.count(chr(10), 0, self._start(key)) + 1}"
+
+    def of_items(self, key: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
+        position = self._start(key)
+        line = self._text.count("\n", 0, position) + 1
+        for item in items:
+            first = str(item[0] if isinstance(item, list) and item else item).split("\n")[0][:40]
+            found = self._text.find(first, position, position + 10_000)
+            if found >= 0:
+                line += self._text.count("\n", position, found)
+                closer = self._text.find("]", found, found + 100) if isinstance(item, list) else -1
+                position = closer if closer > 0 else found + len(first)
+                yield f"line {line}", item
+                line += self._text.count("\n", found, position)
+            else:
+                yield f"line {line}", item
+
+    def _start(self, key: str) -> int:
+        match = re.search(rf"(?im)^[ \t\[\"']*{re.escape(key)}[\"' \t]*[=.\]]", self._text)
+        return match.start() if match else 0
+
+
+def write_toml(problem: Problem) -> str:
+    """Text that loads back to an equal problem."""
+    for rule in problem.constraints:
+        if type(rule) not in (*_LISTS.values(), Region):
+            raise InputError(
+                f"a problem file cannot hold {rule}, which is Python; write it as an expression"
+            )
+    lines = [f"version = {FORMAT_VERSION}", f"n = {problem.n}", f'variant = "{problem.variant}"']
+    for key, kind in _LISTS.items():
+        items = [_ITEMS[key](rule) for rule in problem.constraints if type(rule) is kind]
+        lines += [_assignment(key, items)] if items else []
+    if regions := [rule for rule in problem.constraints if isinstance(rule, Region)]:
+        lines.append(_assignment("regions", _region_rows(regions, problem.n), stacked=True))
+    if objective := objective_of(problem):
+        lines.append(_assignment(objective.sense, objective.formula.text))
+    if problem.data:
+        lines += ["", "[data]"]
+    for name, value in problem.data.items():
+        if name in _KEYS:
+            raise InputError(f"a problem file cannot hold data called {name}; rename it")
+        lines.append(_assignment(name if name.isascii() else _value(name), value))
+    return "\n".join(lines) + "\n"
+
+
+_ITEMS: dict[str, Callable[[Any], object]] = {
+    "place": lambda rule: rule.name or [rule.row, rule.column],
+    "block": lambda rule: rule.name or [rule.row, rule.column],
+    "exclude_diagonals": lambda rule: [rule.row, rule.column, rule.direction],
+    "constraints": lambda rule: rule.text,
+}
+
+
+def _region_rows(regions: list[Region], n: int) -> list[Any]:
+    names = {square: region.name for region in regions for square in region.members}
+    if len(regions) != n or len(names) != n * n:
+        raise InputError(f"a problem file holds one whole grid of regions, so not {regions[-1]}")
+    rows = [[names[row, column] for column in range(n)] for row in range(n)]
+    is_compact = all(len(region.name) == 1 and region.name.isalnum() for region in regions)
+    return ["".join(row) for row in rows] if is_compact else rows
+
+
+def _assignment(key: str, value: object, *, stacked: bool = False) -> str:
+    line = f"{key} = {_value(value)}"
+    if (stacked or len(line) > 100) and isinstance(value, list | tuple):
+        return "".join([f"{key} = [\n", *(f"    {_value(item)},\n" for item in value), "]"])
+    return line
+
+
+def _value(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    if not isinstance(value, str):
+        return str(value)
+    escaped = (c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08X}" for c in value)
+    return '"' + "".join(escaped).replace("\\U0000000A", "\\n") + '"'

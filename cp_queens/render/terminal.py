@@ -1,0 +1,130 @@
+"""Chessboards and heatmaps drawn with characters. Every mark is clear without colour too."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from string import ascii_lowercase, digits
+
+from rich.color import ColorSystem
+from rich.style import Style
+
+from cp_queens.board import Square
+from cp_queens.render.scene import BLOCKED, INK, PLACED, Scene, heat_colours
+
+_GAP = "   "
+_REGION_LETTERS = (ascii_lowercase + digits).replace("q", "").replace("x", "")
+
+
+@dataclass(frozen=True)
+class Screen:
+    width: int
+    colours: ColorSystem | None
+    is_ascii: bool
+
+    def paint(self, text: str, colour: str, background: str) -> str:
+        return _paint(text, colour, background, self.colours) if self.colours else text
+
+    def symbol(self, fancy: str, plain: str) -> str:
+        return plain if self.is_ascii else fancy
+
+
+@lru_cache(maxsize=4096)
+def _paint(text: str, colour: str, background: str, colours: ColorSystem) -> str:
+    return Style(color=colour, bgcolor=background).render(text, color_system=colours)
+
+
+class Chessboard:
+    """Draws boards of one problem, with rows and columns numbered as in `--place`."""
+
+    def __init__(self, scene: Scene, screen: Screen) -> None:
+        self._scene, self._screen = scene, screen
+        self._margin = len(str(scene.n - 1)) + 1
+        self._is_framed = screen.colours is None
+        edges = self._margin + 2 * self._is_framed
+        self._cell = 3 if edges + 3 * scene.n <= screen.width else 2
+        self._width = edges + self._cell * scene.n
+        self.per_row = (screen.width + len(_GAP)) // (self._width + len(_GAP))  # 0: too wide
+        self._queen = screen.symbol("♛", "Q")
+        names = [name.lower() for name in scene.region_names]
+        are_letters = len(set(names)) == len(names) and set(names) <= set(_REGION_LETTERS)
+        self._letters = names if are_letters else _REGION_LETTERS * len(names)
+
+    def side_by_side(self, boards: Sequence[tuple[str, Iterable[Square]]]) -> str:
+        """Each board is a caption and its queens."""
+        drawings = [self._lines(caption, set(queens)) for caption, queens in boards]
+        return "".join(_GAP.join(row).rstrip() + "\n" for row in zip(*drawings, strict=True))
+
+    def legend(self) -> str:
+        scene, entries = self._scene, []
+        if scene.placed:
+            entries.append(f"{self._placed_mark().strip()} placed queen")
+        if scene.blocked:
+            entries.append(f"{self._screen.symbol('×', 'x')} blocked square")
+        if scene.region_names:
+            named = zip(self._letters, scene.region_names, strict=False)
+            renamed = [f"{letter} = {name}" for letter, name in named if letter != name.lower()]
+            entries.append(f"regions: {', '.join(renamed)}" if renamed else "letters are regions")
+        return "   ".join(entries)
+
+    def _lines(self, caption: str, queens: set[Square]) -> list[str]:
+        n, cell, symbol = self._scene.n, self._cell, self._screen.symbol
+        indent = " " * (self._margin + self._is_framed)
+        ruler = "".join(f"{c if cell == 3 else c % 10:>{cell - 1}} " for c in range(n))
+        side = symbol("│", "|") * self._is_framed
+        rows = [
+            f"{r:>{self._margin - 1}} {side}{''.join(self._square((r, c), queens) for c in range(n))}{side}"
+            for r in range(n)
+        ]
+        if self._is_framed:
+            top, bottom = (
+                f"{' ' * self._margin}{left}{symbol('─', '-') * (cell * n)}{right}"
+                for left, right in (symbol("┌┐", "++"), symbol("└┘", "++"))
+            )
+            rows = [top, *rows, bottom]
+        heading = [caption, indent + ruler] if caption else [indent + ruler]
+        return [*(line.ljust(self._width) for line in heading), *rows]
+
+    def _placed_mark(self) -> str:
+        return f"[{self._queen}]" if self._cell == 3 else f"{self._queen}!"
+
+    def _square(self, square: Square, queens: set[Square]) -> str:
+        scene, screen = self._scene, self._screen
+        mark, colour = " " if screen.colours else screen.symbol("·", "."), "#555555"
+        if square in scene.region_of:
+            mark = self._letters[scene.region_of[square]]
+        if square in queens:
+            mark, colour = self._queen, INK
+        elif square in scene.blocked:
+            mark, colour = screen.symbol("×", "x"), BLOCKED
+        text = f"{mark:>{self._cell - 1}} "
+        if square in queens and square in scene.placed:
+            text, colour = self._placed_mark(), BLOCKED if square in scene.blocked else PLACED
+        return screen.paint(text, colour, scene.colour(square))
+
+
+def heat_table(squares: list[list[int]], count: int | None, screen: Screen | None) -> str:
+    """Bare numbers without a screen. `count` is None when the search was cut short."""
+    most = max(map(max, squares))
+    width = len(str(most))
+    if screen is None:
+        return "".join(" ".join(f"{uses:>{width}}" for uses in row) + "\n" for row in squares)
+    margin = len(str(len(squares) - 1))
+    width = max(width, margin)
+
+    def cell(uses: int) -> str:
+        text = f" {uses:>{width}} "
+        if count is not None and uses == 0:
+            text = f" {screen.symbol('·', '.'):>{width}} "
+        elif uses == count:
+            text = f"[{uses:>{width}}]"
+        background, colour = heat_colours(uses, most, count)
+        return screen.paint(text, colour, background)
+
+    ruler = " " * (margin + 1) + "".join(f" {c:>{width}} " for c in range(len(squares)))
+    rows = [f"{r:>{margin}} {''.join(map(cell, row))}" for r, row in enumerate(squares)]
+    if not screen.colours:
+        rule = screen.symbol("─", "-") * (len(ruler) - margin - 1)
+        rows = [" " * margin + screen.symbol("┌", "+") + rule] + [
+            row[:margin] + screen.symbol("│", "|") + row[margin + 1 :] for row in rows
+        ]
+    return "\n".join([ruler.rstrip(), *rows]) + "\n"
