@@ -53,10 +53,9 @@ def explain_command(
             out.write(_picture(found, posed))
         else:
             out.write(_text(found, posed, out.screen or _PLAIN))
+    engines = " and ".join(found.engines) or "none"
     ending = "Explained" if found.status == "complete" else partial(found.status, "stopped")
-    say(
-        f"{ending} after {duration(found.stats.seconds)}. Engine {', '.join(found.engines) or 'none'}."
-    )
+    say(f"{ending} after {duration(found.stats.seconds)}. Engine {engines}.")
     return EXIT_CODES[found.status]
 
 
@@ -72,7 +71,7 @@ def _headline(found: Explanation, problem: Problem) -> str:
     members = plural(len(found.conflict), "constraint")
     if found.minimal:
         return f"There is no solution. A minimal conflict has {members}:"
-    return f"There is no solution. The smallest conflict so far, which may not be minimal, has {members}:"
+    return f"There is no solution. The conflict so far, which may not be minimal, has {members}:"
 
 
 def _repair_headline(found: Explanation) -> list[str]:
@@ -92,10 +91,10 @@ def _panels(found: Explanation, problem: Problem) -> tuple[svg.Panel | None, svg
     kept = [rule for rule in problem.constraints if str(rule) not in (found.repair or [])]
     caption = "A solution" if found.satisfiable else "After the repair"
     is_visible = conflict.placed or conflict.blocked or conflict.region_of
+    queens = list(enumerate(found.board.columns)) if found.board else []
     return (
         svg.Panel(conflict, conflict.placed, "The conflict") if is_visible else None,
-        found.board
-        and svg.Panel(scene_of(problem.n, kept), enumerate(found.board.columns), caption),
+        svg.Panel(scene_of(problem.n, kept), queens, caption) if queens else None,
     )
 
 

@@ -64,8 +64,8 @@ def check_command(
             out.write(json_line({"valid": not bad, "boards": boards}))
         else:
             lines = [
-                f"Board {number}{f' (line {placement.line})' if placement.line else ''}: {violation}"
-                for number, (placement, found) in enumerate(results, 1)
+                f"Board {number}{f' (line {place.line})' if place.line else ''}: {violation}"
+                for number, (place, found) in enumerate(results, 1)
                 for violation in found
             ]
             total = len(results)
@@ -84,7 +84,7 @@ def export_command(
     format: Annotated[str | None, format_option(_EXPORT_FORMATS)] = None,
     output: OutputOption = None,
 ) -> int:
-    """Write the problem as a TOML problem file, or as a model that OR-Tools loads.
+    """Write the problem as TOML, or as a model that OR-Tools loads.
 
     Examples:
         cpqueens export 8 --place d5 -o puzzle.toml

@@ -73,7 +73,7 @@ def heatmap_command(
     format: Annotated[str | None, format_option(_HEATMAP_FORMATS)] = None,
     output: OutputOption = None,
 ) -> int:
-    """Count the solutions that use each square, and show forced and impossible squares.
+    """Count the solutions that use each square.
 
     Examples:
         cpqueens heatmap 8
@@ -109,4 +109,5 @@ def _hints(heat: Heatmap) -> str:
         f"{r},{row.index(heat.count)}" for r, row in enumerate(heat.squares) if heat.count in row
     ]
     impossible = sum(row.count(0) for row in heat.squares)
-    return f"Forced squares: {shorten(' '.join(forced), 200) or 'none'}. Impossible squares: {impossible:,}."
+    listed = shorten(" ".join(forced), 200) or "none"
+    return f"Forced squares: {listed}. Impossible squares: {impossible:,}."

@@ -65,8 +65,14 @@ class Local(Engine):
         rising[rows + columns] = falling[rows - columns + n] = 1
         every = np.arange(n, dtype=np.int32)
         return State(
-            *(np.zeros(4, np.int64), np.delete(every, rows), np.delete(every, columns)),
-            *(rising, falling, forbidden, np.empty(size, np.int32), np.zeros(size, bool)),
+            status=np.zeros(4, np.int64),
+            rows=np.delete(every, rows),
+            columns=np.delete(every, columns),
+            rising=rising,
+            falling=falling,
+            forbidden=forbidden,
+            troubled=np.empty(size, np.int32),
+            is_troubled=np.zeros(size, bool),
         )
 
     def _attempt(

@@ -203,9 +203,7 @@ def _drawings(rows: list[_Row]) -> Iterator[Placement]:
         drawing = rows[start : start + n]
         for row in drawing:
             if len(row.cells) != n:
-                raise InputError(
-                    f"line {row.line} has {plural(len(row.cells), 'square')}, but line {line} has {n}"
-                )
+                raise InputError(f"line {row.line} has {plural(len(row.cells), 'square')}, not {n}")
         if len(drawing) < n:
             raise InputError(f"line {line}: this board has {plural(len(drawing), 'row')}, not {n}")
         queens = [
@@ -232,7 +230,7 @@ def _placement(line: int, n: int, queens: list[Square]) -> Placement:
 
 
 def _base(rows: list[_Row]) -> int:
-    """One base for the whole file: 1 only if no 0 appears and some column would be off the board."""
+    """One base for the whole file: 1 only if there is no 0 and some column would be too large."""
     if any("0" in row.cells for row in rows):
         return 0
     return int(any(str(len(row.cells)) in row.cells for row in rows))

@@ -124,7 +124,8 @@ def _check_aside(row: Row, known: set[str], width: int, *, is_above: bool, rows_
     ):
         if size != (width, width):
             raise InputError(
-                f"line {row.line} gives the size {quoted(row.text)}, but the rows have {plural(width, 'square')}"
+                f"line {row.line} gives the size {quoted(row.text)}, "
+                f"but the rows have {plural(width, 'square')}"
             )
         return
     is_comment = COMMENT.match(row.text)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from cp_queens.board import board_size
 from cp_queens.constraints.base import Rule
 from cp_queens.constraints.formula import Formula
 from cp_queens.constraints.regions import Region, regions_of
@@ -38,7 +39,7 @@ def read_toml(text: str) -> Reading:
 
     with blaming(lines.of_key("n" if "n" in fields else "regions")):
         regions = fields.get("regions")
-        n = Problem(fields.get("n", len(regions) if isinstance(regions, list) else None)).n
+        n = board_size(fields.get("n", len(regions) if isinstance(regions, list) else None))
     with blaming(lines.of_key("variant")):
         default = "no-touch" if "regions" in fields else "classic"
         variant = Problem(n, variant=fields.get("variant", default)).variant

@@ -1,4 +1,4 @@
-"""A ledger in an SQLite file. docs/long-counts.md gives the format, which later releases must read."""
+"""A ledger in an SQLite file. docs/long-counts.md gives the format."""
 
 import json
 import sqlite3
@@ -6,7 +6,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from cp_queens.errors import InputError, shorten
 from cp_queens.parallel.ledger import Ledger
@@ -23,6 +25,12 @@ _TABLES = (
 )
 
 
+class _Edit(NamedTuple):
+    statement: str
+    values: tuple[object, ...]
+    to_checksum: int
+
+
 class Checkpoint(Ledger):
     """The file lists the unfinished pieces too, so it does not matter how its reader would split.
 
@@ -33,7 +41,8 @@ class Checkpoint(Ledger):
         """`problem` is a text that is the same for the same count, in every release."""
         super().__init__()
         self._path = path
-        self._changes: list[tuple[str, tuple[object, ...]]] = []
+        # A step's edits are appended at once, so that Ctrl-C can never leave half of one.
+        self._steps: list[list[_Edit]] = []
         self._checksum = 0
         self._saved_at = time.monotonic()
         with self._reporting_errors():
@@ -53,16 +62,11 @@ class Checkpoint(Ledger):
     def split(self, piece: Piece, parts: list[Piece]) -> None:
         super().split(piece, parts)
         if parts:
-            self._changes.append(("DELETE FROM pieces WHERE placed = ?", (_text(piece),)))
-            self._checksum -= _digest(_text(piece), piece.weight, None)
-            for part in parts:
-                self._add(part)
+            self._steps.append([_removal(piece), *map(_addition, parts)])
 
     def finish(self, piece: Piece, count: int) -> None:
         super().finish(piece, count)
-        placed = _text(piece)
-        self._changes.append(("UPDATE pieces SET count = ? WHERE placed = ?", (count, placed)))
-        self._checksum += _digest(placed, piece.weight, count) - _digest(placed, piece.weight, None)
+        self._steps.append([_completion(piece, count)])
 
     def save_if_due(self) -> None:
         if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
@@ -75,13 +79,8 @@ class Checkpoint(Ledger):
         finally:
             self._database.close()
 
-    def _add(self, piece: Piece) -> None:
-        row = _text(piece), piece.weight, piece.share
-        self._changes.append(("INSERT INTO pieces VALUES (?, ?, ?, NULL)", row))
-        self._checksum += _digest(_text(piece), piece.weight, None)
-
     def _save(self) -> None:
-        if self._changes:
+        if self._steps:
             with self._reporting_errors():
                 self._database.execute("BEGIN")
                 self._write_changes()
@@ -89,9 +88,11 @@ class Checkpoint(Ledger):
         self._saved_at = time.monotonic()
 
     def _write_changes(self) -> None:
-        changes, self._changes = self._changes, []
-        for statement, values in changes:
-            self._database.execute(statement, values)
+        steps, self._steps = self._steps, []
+        for edit in chain.from_iterable(steps):
+            if self._database.execute(edit.statement, edit.values).rowcount != 1:
+                raise self._refusal("was changed by another program")
+            self._checksum += edit.to_checksum
         self._database.execute("UPDATE job SET checksum = ?", (self._checksum_text(),))
 
     def _checksum_text(self) -> str:
@@ -130,7 +131,7 @@ class Checkpoint(Ledger):
         for statement in _TABLES:
             execute(statement)
         execute("INSERT INTO job VALUES (?, ?, '')", (problem, _fingerprint(problem)))
-        self._add(self.pending[0])
+        self._steps.append([_addition(self.pending[0])])
         self._write_changes()
 
     def _read(self, problem: str) -> None:
@@ -173,6 +174,27 @@ class Checkpoint(Ledger):
             raise InputError(f"cannot use the checkpoint {self._path}: {error}") from error
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise self._refusal("is damaged") from error
+
+
+def _addition(piece: Piece) -> _Edit:
+    placed = _text(piece)
+    statement = "INSERT INTO pieces VALUES (?, ?, ?, NULL)"
+    return _Edit(
+        statement, (placed, piece.weight, piece.share), _digest(placed, piece.weight, None)
+    )
+
+
+def _removal(piece: Piece) -> _Edit:
+    placed = _text(piece)
+    statement = "DELETE FROM pieces WHERE placed = ? AND count IS NULL"
+    return _Edit(statement, (placed,), -_digest(placed, piece.weight, None))
+
+
+def _completion(piece: Piece, count: int) -> _Edit:
+    placed = _text(piece)
+    statement = "UPDATE pieces SET count = ? WHERE placed = ? AND count IS NULL"
+    change = _digest(placed, piece.weight, count) - _digest(placed, piece.weight, None)
+    return _Edit(statement, (count, placed), change)
 
 
 def _text(piece: Piece) -> str:

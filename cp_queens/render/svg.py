@@ -76,7 +76,8 @@ def heat_picture(squares: list[list[int]], count: int | None, notes: Sequence[st
             background, colour = heat_colours(uses, most, count)
             label = "×" if count is not None and not uses else str(uses)
             parts += [
-                f'<rect x="{x}" y="{y}" width="{cell}" height="{cell}" fill="{background}" stroke="#fff"/>',
+                f'<rect x="{x}" y="{y}" width="{cell}" height="{cell}" '
+                f'fill="{background}" stroke="#fff"/>',
                 _text(x + cell / 2, y + cell / 2 + 5, label, 13, colour, "middle"),
             ]
             if uses and uses == count:
@@ -158,7 +159,8 @@ def _regions(scene: Scene) -> list[str]:
     for square, region in region_of.items():
         members.setdefault(region, []).append(square)
     parts = [
-        f"<g><title>{_escaped(scene.region_names[region])}</title>{_filled(squares, scene.colour(squares[0]))}</g>"
+        f"<g><title>{_escaped(scene.region_names[region])}</title>"
+        f"{_filled(squares, scene.colour(squares[0]))}</g>"
         for region, squares in members.items()
     ]
     mesh = "".join(f"M{i} 0V{n}M0 {i}H{n}" for i in range(1, n))

@@ -71,14 +71,12 @@ class Chessboard:
         indent = " " * (self._margin + self._is_framed)
         ruler = "".join(f"{c if cell == 3 else c % 10:>{cell - 1}} " for c in range(n))
         side = symbol("│", "|") * self._is_framed
-        rows = [
-            f"{r:>{self._margin - 1}} {side}{''.join(self._square((r, c), queens) for c in range(n))}{side}"
-            for r in range(n)
-        ]
+        ranks = ("".join(self._square((r, c), queens) for c in range(n)) for r in range(n))
+        rows = [f"{r:>{self._margin - 1}} {side}{rank}{side}" for r, rank in enumerate(ranks)]
         if self._is_framed:
             top, bottom = (
-                f"{' ' * self._margin}{left}{symbol('─', '-') * (cell * n)}{right}"
-                for left, right in (symbol("┌┐", "++"), symbol("└┘", "++"))
+                f"{' ' * self._margin}{corners[0]}{symbol('─', '-') * (cell * n)}{corners[1]}"
+                for corners in (symbol("┌┐", "++"), symbol("└┘", "++"))
             )
             rows = [top, *rows, bottom]
         heading = [caption, indent + ruler] if caption else [indent + ruler]

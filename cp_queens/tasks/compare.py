@@ -7,7 +7,6 @@ import numpy as np
 
 from cp_queens.board import Batch
 from cp_queens.engines import catalog
-from cp_queens.engines.auto import complete_engine
 from cp_queens.engines.protocol import Job
 from cp_queens.errors import InputError, one_of
 from cp_queens.parallel.threads import thread_count
@@ -51,11 +50,11 @@ def compare(
     jobs: int | None = None,
 ) -> Comparison:
     """List every board with each engine. Takes a problem, or several, such as `range(4, 11)`."""
-    several = isinstance(problem, Iterable) and not isinstance(problem, str)
+    given = problem if isinstance(problem, Iterable) and not isinstance(problem, str) else [problem]
     names, threads = _engine_names(engines), thread_count(jobs)
     checked_time_limit(time_limit)
     problems = []
-    for each in map(as_problem, problem if several else [problem]):  # type: ignore[arg-type, list-item]
+    for each in map(as_problem, given):
         for name in names:
             catalog.need_fit(name, each)
         problems.append(each)
@@ -78,10 +77,10 @@ def compare(
 
 def _engine_names(engines: str | Iterable[str]) -> list[str]:
     words = engines.split(",") if isinstance(engines, str) else list(engines)
-    names = []
+    names: list[str] = []
     for word in words:
         if str(word).strip().lower() == "local":
-            complete_engine("local", Problem(1), "list every board")
+            raise InputError("the local engine cannot list every board, so it cannot be compared")
         name = one_of(word, [*catalog.COMPLETE, "all"], "engine")
         names += catalog.COMPLETE if name == "all" else [name]
     if not names:
@@ -95,12 +94,12 @@ def _run_engine(
     run = Run(time_limit, f"n = {problem.n}, {name}")
     run.found = 0
     batches: list[Batch] = []
-    first_board = {}
+    first_board: dict[str, float] = {}
     status: Status = "complete"
     try:
         for batch in listing(name, Job(problem, shortcuts=False), run, jobs, trust_posts=True):
             first_board.setdefault("first_board_seconds", round(run.seconds, 6))
-            batches.append(batch.astype(np.uint8) if problem.n < 256 else batch)  # type: ignore[arg-type]
+            batches.append(batch.astype(np.uint8) if problem.n < 256 else batch)
             run.found += len(batch)
     except Stopped as stop:
         status = stop.status

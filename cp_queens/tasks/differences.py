@@ -38,7 +38,8 @@ class Difference:
         sides = [f"found by {', '.join(self.found_by)}"]
         if self.missed_by:
             sides.append(f"not by {', '.join(self.missed_by)}")
-        return f"n = {self.n}, board {shorten(spaced(self.columns), 200)}: {', '.join(sides)}. {self.reason}"
+        board = shorten(spaced(self.columns), 200)
+        return f"n = {self.n}, board {board}: {', '.join(sides)}. {self.reason}"
 
 
 class Answer(NamedTuple):

@@ -64,8 +64,8 @@ def search(
 
     With no room in `found` it stops after the given moves, which shows how it would branch.
     """
-    size, depth, count = len(tables.allowed), state.status[DEPTH], 0
-    nodes = 0
+    size, depth = len(tables.allowed), state.status[DEPTH]
+    count = nodes = 0
     while depth != FINISHED:
         if depth != NOT_STARTED and state.tried[depth] == state.move_count[depth]:
             depth -= 1

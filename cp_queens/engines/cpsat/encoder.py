@@ -203,7 +203,7 @@ class Encoder:
         return place
 
     def _division(self, node: Node, conditions: list[Literal]) -> Linear:
-        """CP-SAT's own division truncates, so state Python's: a == d * k + r, with r signed as d."""
+        """CP-SAT's division truncates, so state Python's: a == d * k + r, with r signed as d."""
         model, (a, d) = self.model, node.args
         if d.low == d.high == 0:
             conditions.append(~self._true)

@@ -29,7 +29,7 @@ class CpPlain(Engine):
         self.keeps_order = self._branches_in_order()
 
     def _branches_in_order(self) -> bool:
-        """The default search has no order, so a part of its boards is no prefix of a sorted list."""
+        """The default search has no order, so its first boards are no prefix of a sorted list."""
         needed = self.job.in_order and (self.job.timed or self.job.limit is not None)
         if needed:
             run.monitor.remark(
@@ -40,7 +40,7 @@ class CpPlain(Engine):
 
     def _tune(self, solver: CpSolver, model: CpModel, queens: list[IntVar]) -> None:
         if self.keeps_order:
-            _fix_search(solver, model, queens, cp_model.CHOOSE_FIRST)
+            _fix_search(solver, model, queens, in_order=True)
 
     def boards(self, piece: Piece, effort: Effort) -> Batches:
         model = self._model.clone()
@@ -97,9 +97,7 @@ class Cp(CpPlain):
         )
 
     def _tune(self, solver: CpSolver, model: CpModel, queens: list[IntVar]) -> None:
-        in_order = self.job.in_order
-        choice = cp_model.CHOOSE_FIRST if in_order else cp_model.CHOOSE_MIN_DOMAIN_SIZE
-        _fix_search(solver, model, queens, choice)
+        _fix_search(solver, model, queens, self.job.in_order)
         # These help to find one solution of a hard model, and only slow down a listing.
         solver.parameters.linearization_level = 0
         solver.parameters.cp_model_probing_level = 0
@@ -107,12 +105,8 @@ class Cp(CpPlain):
         solver.parameters.use_sat_inprocessing = False
 
 
-def _fix_search(
-    solver: CpSolver,
-    model: CpModel,
-    queens: list[IntVar],
-    choice: cp_model.cmh.DecisionStrategyProto.VariableSelectionStrategy,
-) -> None:
+def _fix_search(solver: CpSolver, model: CpModel, queens: list[IntVar], in_order: bool) -> None:
+    choice = cp_model.CHOOSE_FIRST if in_order else cp_model.CHOOSE_MIN_DOMAIN_SIZE
     # A user's `post` may have left a strategy or hints, which would go before ours.
     model.proto.search_strategy.clear()
     model.clear_hints()

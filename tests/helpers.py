@@ -1,0 +1,105 @@
+"""Brute force that shares no code with the package, and ways to run it as a process."""
+
+import os
+import subprocess
+import sys
+import time
+from functools import cache
+from itertools import combinations, permutations
+from pathlib import Path
+
+from cp_queens import solve
+
+ROOT = Path(__file__).parent.parent
+ENGINES = ["cp", "cp-plain", "backtrack", "scan", "counters"]
+COMMAND = [sys.executable, "-m", "cp_queens"]
+
+# Whether two queens attack each other, when one is `down` rows below and `across` columns right.
+ATTACKS = {
+    "classic": lambda down, across, n: down == abs(across),
+    "toroidal": lambda down, across, n: (down + across) % n == 0 or (down - across) % n == 0,
+    "amazon": lambda down, across, n: down == abs(across) or down * abs(across) == 2,
+    "nightrider": lambda down, across, n: abs(across) in (down, 2 * down, down / 2),
+    "semi": lambda down, across, n: down + across == 0,
+    "no-touch": lambda down, across, n: down == abs(across) == 1,
+    "rooks": lambda down, across, n: False,
+}
+
+
+@cache
+def brute_force(n, variant="classic"):
+    attacks, pairs = ATTACKS[variant], list(combinations(range(n), 2))
+    return [
+        q
+        for q in permutations(range(n))
+        if not any(attacks(b - a, q[b] - q[a], n) for a, b in pairs)
+    ]
+
+
+def python_value(text, columns, data=None):
+    """What Python itself makes of an expression; None if it raises."""
+    q = list(columns)
+    names = {
+        "q": q,
+        "n": len(q),
+        "at": lambda r, c: q[r] == c,
+        "all_different": lambda values: len(items := list(values)) == len(set(items)),
+        **(data or {}),
+    }
+    try:
+        return int(eval(_compiled(text), names))
+    except (ZeroDivisionError, IndexError, ValueError):
+        return None
+
+
+@cache
+def _compiled(text):
+    return compile(text, "<expression>", "eval")
+
+
+def classes(solutions):
+    """The smallest solution of each class under rotation and reflection."""
+    known = set(solutions)
+
+    def images(q):
+        for _ in range(4):
+            q = tuple(len(q) - 1 - q.index(row) for row in range(len(q)))
+            yield from (q, q[::-1])
+
+    return [q for q in solutions if q == min(image for image in images(q) if image in known)]
+
+
+def listed(problem, **options):
+    solutions = solve(problem, **options)
+    boards = [board.columns for board in solutions]
+    assert solutions.status == ("limit" if len(boards) == options.get("limit") else "complete")
+    return boards
+
+
+def is_classic_solution(q):
+    n = len(q)
+    diagonals = ({c + r for r, c in enumerate(q)}, {c - r for r, c in enumerate(q)})
+    return set(q) == set(range(n)) and all(len(keys) == n for keys in diagonals)
+
+
+def start(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    return subprocess.Popen([*COMMAND, *map(str, arguments)], **options)
+
+
+def python(code, **environment):
+    return subprocess.run(
+        [sys.executable, "-c", code],
+        capture_output=True,
+        text=True,
+        timeout=120,
+        env=os.environ | environment,
+    )
+
+
+def wait_until(condition, seconds=90):
+    """The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)

@@ -1,0 +1,118 @@
+"""Against a real scheduler and worker processes, all on loopback."""
+
+import json
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from helpers import brute_force, wait_until
+from published import QUEENS
+
+from cp_queens import InputError, Problem, count
+from cp_queens.parallel.cluster import ClusterPool
+
+pytest.importorskip("distributed")
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.processes, self._folder = [], folder
+        listing = folder / "scheduler.json"
+        self._dask(
+            "scheduler",
+            "--port=0",
+            "--dashboard-address=127.0.0.1:0",
+            f"--scheduler-file={listing}",
+        )
+        wait_until(lambda: listing.exists() and listing.read_text().endswith("}"))
+        self.address = json.loads(listing.read_text())["address"]
+
+    def add_worker(self):
+        return self._dask(
+            "worker", self.address, "--nthreads=1", "--no-nanny", "--dashboard-address=127.0.0.1:0"
+        )
+
+    def _dask(self, *arguments):
+        command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
+        self.processes.append(
+            subprocess.Popen(command, cwd=self._folder, stderr=subprocess.DEVNULL)
+        )
+        return self.processes[-1]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    cluster = Cluster(tmp_path_factory.mktemp("dask"))
+    try:
+        cluster.add_worker()
+        yield cluster
+    finally:
+        for process in cluster.processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def flight(monkeypatch):
+    """The number of bundles in flight at each submission."""
+    sizes, submit = [], ClusterPool.submit
+
+    def recording(self, *arguments):
+        submit(self, *arguments)
+        sizes.append(len(self._in_flight))
+
+    monkeypatch.setattr(ClusterPool, "submit", recording)
+    return sizes
+
+
+def test_constrained_problems(cluster, cli, file, tmp_path):
+    rule = "sum(r * q[r] for r in range(n)) % 7 == 3"
+    options = ["--scheduler", cluster.address]
+    assert cli("count", 12, "-c", rule, *options, "--checkpoint", tmp_path / "c.db").out == "2090\n"
+    model = file("def constraints(n): return lambda q: q[0] < 2", "model.py")
+    expected = sum(q[0] < 2 for q in brute_force(8))
+    assert cli("count", 8, "--model", model, *options).out == f"{expected}\n"
+    assert cli("count", 8, "--unique", *options).out == "12\n"
+
+
+def test_a_worker_killed_in_mid_count(cluster, flight):
+    from distributed import Client
+
+    victim = cluster.add_worker()
+    with Client(cluster.address) as client:
+        client.wait_for_workers(2, timeout=60)
+    with ThreadPoolExecutor() as executor:
+        result = executor.submit(count, 17, scheduler=cluster.address, time_limit=120)
+        wait_until(lambda: len(flight) > 40)
+        victim.kill()
+        assert not result.done()
+        assert result.result().value == QUEENS[17]
+    assert max(flight) <= 5
+
+
+def test_an_error_on_a_worker_reaches_the_user(cluster):
+    with pytest.raises(InputError, match="ZeroDivisionError"):
+        count(Problem(8).require(lambda q: 1 // q[0]), scheduler=cluster.address)
+
+
+def test_a_worker_with_another_version(cluster, monkeypatch):
+    monkeypatch.setattr("cp_queens.parallel.cluster.build", lambda: "0.0.0")
+    with pytest.raises(InputError, match="same version"):
+        count(8, scheduler=cluster.address)
+
+
+def test_an_unreachable_scheduler(cli, monkeypatch):
+    monkeypatch.setattr("cp_queens.parallel.cluster._CONNECT_SECONDS", 0.3)
+    with socket.socket() as deaf:  # ours, and bound, but not listening
+        deaf.bind(("127.0.0.1", 0))
+        ran = cli("count", 8, "--scheduler", f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+    assert (ran.code, ran.out) == (2, "")
+    assert "cannot reach" in ran.err
+
+
+def test_a_missing_extra_and_a_bad_address(cluster, cli, monkeypatch):
+    assert "tcp://HOST:PORT" in cli("count", 8, "--scheduler", "nonsense").err
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert ".[cluster]" in cli("count", 8, "--scheduler", cluster.address).err

@@ -1,0 +1,99 @@
+import pytest
+from helpers import ENGINES, brute_force, is_classic_solution, python_value
+from hypothesis import given, settings
+from strategies import DATA, expressions, naive_solutions, problems
+
+from cp_queens import InputError, Problem, optimize, q
+
+DRIFT = "sum(abs(q[r] - r) for r in range(n))"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("sense", "text", "value", "boards"),
+    [
+        ("--minimize", DRIFT, 20, 42),
+        ("--maximize", DRIFT, 28, 2),
+        ("--maximize", "sum(r * q[r] for r in range(n))", 110, 10),
+    ],
+)
+def test_known_optima(cli, engine, sense, text, value, boards):
+    command = ["optimize", 8, sense, text, "--engine", engine, "--format", "json", "--cross-check"]
+    answer = cli(*command, "--all").json
+    expected = [list(board) for board in brute_force(8) if python_value(text, board) == value]
+    assert (answer["status"], answer["objective"], answer["bound"]) == ("complete", value, value)
+    assert (answer["count"], answer["solutions"]) == (boards, expected)
+    assert cli(*command).json["solutions"] == expected[:1]
+
+
+@settings(max_examples=60)
+@given(problems(most=1), expressions(4, 2))
+def test_random_objectives_against_brute_force(case, text):
+    problem, predicates = case
+    values = {b: python_value(text, b, DATA) for b in naive_solutions(problem, predicates.values())}
+    best = max((value for value in values.values() if value is not None), default=None)
+    for engine in ("cp", "backtrack"):
+        result = optimize(problem, maximize=text, all=True, engine=engine)
+        assert (result.status, result.objective, result.bound) == ("complete", best, best)
+        assert [board.columns for board in result.boards] == [
+            b for b in values if values[b] == best is not None
+        ]
+
+
+@pytest.mark.parametrize("engine", ["auto", "cp"])
+@pytest.mark.parametrize("most", [6, 2, 0, -1])
+def test_a_rule_that_cpsat_cannot_see(engine, most):
+    result = optimize(
+        Problem(8).require(lambda b: b[0] <= most),
+        maximize=q[0] * 8 + q[1],
+        all=True,
+        engine=engine,
+    )
+    allowed = [b for b in brute_force(8) if b[0] <= most]
+    assert result.status == "complete"
+    assert [b.columns for b in result.boards] == [b for b in allowed if b[:2] == max(allowed)[:2]]
+
+
+def test_objectives_beyond_floating_point():
+    assert optimize(8, maximize="2**58 + q[0]", engine="cp").objective == 2**58 + 7
+
+
+def test_a_timeout_gives_the_best_so_far_and_does_not_call_it_optimal(cli):
+    ran = cli(
+        "optimize",
+        24,
+        "--minimize",
+        DRIFT,
+        "--engine",
+        "backtrack",
+        "--time-limit",
+        0.5,
+        "--format",
+        "json",
+    )
+    (board,) = ran.json["solutions"]
+    assert (ran.code, ran.json["status"]) == (3, "timeout")
+    assert is_classic_solution(board)
+    assert ran.json["bound"] < ran.json["objective"] == python_value(DRIFT, board)
+    assert "Found" in ran.err
+    assert "optim" not in ran.err
+
+
+def test_cp_stops_at_a_time_limit():
+    result = optimize(60, minimize=DRIFT, engine="cp", time_limit=0.5)
+    assert result.status == "timeout"
+    assert result.objective is None or result.bound < result.objective
+
+
+def test_the_objective_comes_from_the_file_unless_overridden(cli, file):
+    path = file('n = 6\nmaximize = "q[0]"', "p.toml")
+    assert cli("optimize", path, "--format", "json").json["objective"] == 4
+    assert cli("optimize", path, "--minimize", "q[0]", "--format", "json").json["objective"] == 1
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"minimize": "q[0]", "maximize": "q[0]"}, {"minimize": len}]
+)
+def test_it_needs_one_objective(options):
+    with pytest.raises(InputError):
+        optimize(8, **options)

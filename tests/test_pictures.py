@@ -1,0 +1,148 @@
+import os
+import re
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from helpers import ENGINES, ROOT, brute_force, start
+from published import TOP_ROW
+
+from cp_queens import Board, Problem, compare, heatmap
+
+SVG = "{http://www.w3.org/2000/svg}"
+REGIONS = ROOT / "tests" / "data" / "typed" / "regions.txt"
+
+
+def queens_in(svg):
+    """The squares of each board in a picture."""
+    boards = [g for g in ElementTree.fromstring(svg).findall(f"{SVG}g")]
+    places = (
+        [p.get("transform") for p in board.iter(f"{SVG}path") if p.get("transform")]
+        for board in boards
+    )
+    return [
+        [tuple(int(float(x)) for x in re.findall(r"[\d.]+", p)[1::-1]) for p in each]
+        for each in places
+    ]
+
+
+def on_terminal(*arguments, **environment):
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    settings = {
+        "TERM": "xterm-256color",
+        "COLUMNS": "80",
+        "NO_COLOR": "",
+        "PYTHONIOENCODING": "utf-8",
+    }
+    output = b""
+    with start(*arguments, stdout=theirs, stderr=theirs, env=os.environ | settings | environment):
+        os.close(theirs)
+        try:
+            while chunk := os.read(ours, 65536):
+                output += chunk
+        except OSError:  # how Linux says that the other end has closed
+            pass
+    os.close(ours)
+    return output.decode().replace("\r\n", "\n")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_heatmap(engine):
+    result = heatmap(8, engine=engine)
+    assert (result.count, result.squares[0]) == (92, TOP_ROW[8])
+    assert result.squares == [
+        [sum(q[r] == c for q in brute_force(8)) for c in range(8)] for r in range(8)
+    ]
+
+
+def test_heatmap_formats(cli):
+    assert cli("heatmap", 11, "--format", "json").json["squares"][0] == TOP_ROW[11]
+    assert cli("heatmap", 8).out.split("\n")[0].split() == list(map(str, TOP_ROW[8]))
+    hint = cli("heatmap", 4, "--block", "0,1", "--format", "svg")
+    assert len(ElementTree.fromstring(hint.out).findall(f"{SVG}circle")) == 4
+    assert "Forced squares: 0,2 1,0 2,3 3,1. Impossible squares: 12" in hint.err
+
+
+def test_a_partial_heatmap_calls_nothing_forced_or_impossible(cli):
+    ran = cli("heatmap", 24, "--time-limit", 0.1, "--format", "svg")
+    assert ran.code == 3
+    assert "partial" in ran.out
+    assert not re.search("(?i)forced|×", ran.out + ran.err)
+
+
+def test_a_contact_sheet_shows_the_boards(cli, tmp_path):
+    assert cli("solve", 6, "-o", tmp_path / "six.svg").code == 0
+    assert queens_in((tmp_path / "six.svg").read_text()) == [
+        list(enumerate(q)) for q in brute_force(6)
+    ]
+
+
+def test_large_requests_become_dots_or_are_refused(cli):
+    assert cli("solve", 500, "--limit", 1, "--format", "svg").out.count("<circle") == 500
+    for arguments in ([12], [10**6, "--limit", 1]):
+        ran = cli("solve", *arguments, "--format", "svg")
+        assert (ran.code, ran.out) == (2, "")
+        assert "picture" in ran.err
+
+
+def test_users_text_stays_text(cli, file):
+    path = file("<script>,<script>\n[red]\x1b[31m&,[red]\x1b[31m&\n")
+    picture = cli("solve", path, "--variant", "rooks", "--format", "svg").out
+    titles = [title.text for title in ElementTree.fromstring(picture).iter(f"{SVG}title")]
+    assert titles[:2] == ["<script>", "[red]\\x1b[31m&"]
+    words = cli("explain", path, "--variant", "rooks").out
+    assert "[red]\\x1b[31m&" in words
+    assert "\x1b" not in words
+    ElementTree.fromstring(cli("explain", 4, "-c", "q[0] < 0", "--format", "svg").out)
+
+
+def test_notebook_displays():
+    assert queens_in(Board([1, 3, 0, 2])._repr_svg_()) == [[(0, 1), (1, 3), (2, 0), (3, 2)]]
+    picture = Problem(4).place(2, 1).require("q[0] < 2")._repr_svg_()
+    assert queens_in(picture) == [[(2, 1)]]
+    assert "q[0] &lt; 2" in picture
+    assert "<td>backtrack</td><td>2</td>" in compare(4)._repr_html_()
+
+
+def test_a_terminal_gets_boards_side_by_side_in_colour():
+    text = on_terminal("solve", 6)
+    assert "\x1b[" in text
+    lines = re.sub(r"\x1b\[[\d;]*m", "", text).split("\n")
+    assert lines[0].split() == ["#1", "#2", "#3"]
+    assert lines[2].count("♛") == 3
+    assert max(map(len, lines)) <= 80
+
+
+def test_marks_are_told_apart_in_plain_ascii():
+    text = on_terminal(
+        "solve", REGIONS, "--place", "0,1", "--block", "3,3", NO_COLOR="1", PYTHONIOENCODING="ascii"
+    )
+    assert text.isascii()
+    assert "\x1b" not in text
+    assert "0 | a [Q] b  b |\n1 | a  a  b  Q |\n2 | Q  c  d  d |\n3 | c  c  Q  x |" in text
+
+
+def test_long_work_shows_progress_only_on_a_terminal(cli):
+    assert re.search(r"counting \d+ s .* found", on_terminal("count", 22, "--time-limit", 2))
+    assert "\r" not in cli("count", 22, "--time-limit", 1.3).err
+
+
+def test_the_chart(cli, tmp_path):
+    pytest.importorskip("matplotlib")
+    assert cli("compare", "4..6", "--plot", tmp_path / "a.png").code == 0
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    assert (
+        cli(
+            "compare", 14, "--engines", "scan", "--time-limit", 0.05, "--plot", tmp_path / "a.svg"
+        ).code
+        == 3
+    )
+    assert "timed out" in (tmp_path / "a.svg").read_text()
+
+
+def test_a_missing_extra_is_reported_before_any_search(cli, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    ran = cli("compare", 30, "--plot", tmp_path / "a.png")
+    assert ran.code == 2
+    assert ".[plot]" in ran.err
