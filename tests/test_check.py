@@ -32,7 +32,8 @@ def test_it_reads_what_solve_writes(cli, format, n, variant):
         "q = [2, 4, 1, 3];\n----------\nq = [3, 1, 4, 2];\n----------\n==========",
         "b4 d3 a2 c1\nQc4, Qa3, Qd2, Qb1",
         "My boards\n4\n.Q..\n...Q\nQ...\n..Q.\n..Q.\nQ...\n...Q\n.Q..",
-        "# first\n_ ♛ _ _\n_ _ _ ♛\n♛ _ _ _\n_ _ ♛ _\n\nSolution 2:\n- - q -\nq - - -\n- - - q\n- q - -",
+        "# first\n_ ♛ _ _\n_ _ _ ♛\n♛ _ _ _\n_ _ ♛ _\n\n"
+        "Solution 2:\n- - q -\nq - - -\n- - - q\n- q - -",
         ",Q,,\n,,,Q\nQ,,,\n,,Q,\n\n,,Q,\nQ,,,\n,,,Q\n,Q,,",
         "0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0\n\n0010\n1000\n0001\n0100",
         "[[[0,1,0,0],[0,0,0,1],[1,0,0,0],[0,0,1,0]], ['0010','1000','0001','0100']]",

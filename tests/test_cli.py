@@ -19,8 +19,12 @@ def test_formats(cli):
     answer = cli("solve", 4, "--format", "json").json
     assert answer.pop("stats").keys() >= {"seconds", "nodes"}
     assert answer == {
-        "n": 4, "engine": "cp", "status": "complete", "count": 2, "solutions": [[1, 3, 0, 2], [2, 0, 3, 1]],
-    }  # fmt: skip
+        "n": 4,
+        "engine": "cp",
+        "status": "complete",
+        "count": 2,
+        "solutions": [[1, 3, 0, 2], [2, 0, 3, 1]],
+    }
 
 
 def test_numbers_survive_chunks_that_end_inside_a_board(cli, monkeypatch):
@@ -141,7 +145,8 @@ def test_help_has_examples_and_loads_no_solver():
     done = python(
         "import sys\n"
         "from cp_queens.cli.main import run_command\n"
-        "for words in ('--help', 'solve --help', '--version'): assert not run_command(words.split())\n"
+        "for words in ('--help', 'solve --help', '--version'):\n"
+        "    assert not run_command(words.split())\n"
         "assert not {'ortools', 'numba', 'dask', 'matplotlib'} & set(sys.modules)"
     )
     assert (done.returncode, done.stderr) == (0, "")

@@ -177,7 +177,7 @@ def test_what_python_cannot_overload_says_how_to_write_it(misuse, advice):
 
 
 def test_a_model_too_large_for_cpsat_is_an_error_and_not_no_solution():
-    text = "(q[0] * 2**57) // (q[1] * 2**57 + 1) == 0"
+    text = "max(abs(x * 2**57 - 1) // 3 for x in q) > q[0] * 2**56"
     with pytest.raises(InputError, match="backtrack"):
         count(Problem(8).require(text), engine="cp")
     assert listed(Problem(8).require(text), engine="backtrack") == python_solutions(text)

@@ -15,7 +15,7 @@ REGIONS = ROOT / "tests" / "data" / "typed" / "regions.txt"
 
 def queens_in(svg):
     """The squares of each board in a picture."""
-    boards = [g for g in ElementTree.fromstring(svg).findall(f"{SVG}g")]
+    boards = ElementTree.fromstring(svg).findall(f"{SVG}g")
     places = (
         [p.get("transform") for p in board.iter(f"{SVG}path") if p.get("transform")]
         for board in boards

@@ -123,9 +123,12 @@ def test_ordinary_files_are_not_errors(file, name):
         ("AAaa\nAbaa\nBBba\nBBbb\n", REGIONS),
         (".Q..  # the queen\n#...\n.…\n...x // last\n", POSITION),
         (
-            "| . | Q | . | . |\n|---|---|---|---|\n| # | . | . | . |\n| . | . | . | . |\n| . | . | . | x |",
+            "| . | Q | . | . |\n|---|---|---|---|\n| # | . | . | . |\n"
+            "| . | . | . | . |\n| . | . | . | x |",
             POSITION,
         ),
+        ("```toml\nn = 6\nblock = [[0, 1], [2, 0]]\n```", BLOCKED),
+        ("0.0,1.0\n0.0,0.0", Problem(2).place(0, 1)),
         ("Q", Problem(1).place(0, 0)),
         ("n = 6\nblock = [[0, 1], “a4”]", BLOCKED),
     ],
@@ -141,6 +144,7 @@ def test_more_forms(file, text, expected):
         ("....\n....\n....\n#..", "line 4 has 3 squares"),
         ("####\n....\n....\n....\n....", "5 rows of 4"),
         (";;;\nQ;;;\n;;;\n;;;\n;;;", "5 rows of 4"),
+        (";;;Q;;;;", "1 row of 8"),
         ("....\n....\n....", "3 rows of 4"),
         ("5\n....\n....\n....\n....", "line 1 gives the size"),
         ("Q...\n..o.\n...x\n....", "line 2: 'o' is not a symbol"),

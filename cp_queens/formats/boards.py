@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from cp_queens.board import Placement, Square, board_size, parse_square
-from cp_queens.errors import InputError, plural, quoted, whole_number
+from cp_queens.errors import InputError, plural, quoted, shorten, whole_number
 from cp_queens.formats.brackets import Atom, Group, atoms, parse_brackets
 from cp_queens.formats.cells import (
     COMMENT,
@@ -69,7 +69,8 @@ def _from_json(text: str) -> Boards:
 
 
 def _from_text(text: str) -> Boards:
-    lines = [line for line in map(_without_prose, content_lines(text)) if line.text.strip()]
+    stripped = [_without_prose(line) for line in content_lines(text)]
+    lines = [line for line in stripped if line.text.strip()]
     if any(bracket in line.text for line in lines for bracket in "[("):
         texts = dict(lines)
         joined = "\n".join(texts.get(number, "") for number in range(1, lines[-1].number + 1))
@@ -86,8 +87,12 @@ def _from_text(text: str) -> Boards:
             placements += map(_named, run)
         else:
             placements += _numbered(list(run), base)
-    remark = "The numbers were read as 1-based, since they have no 0 and reach the board's size."
-    return Boards(placements, [remark] if base else [])
+    remarks = []
+    if base:
+        remarks.append("The numbers were read as 1-based: they have no 0, and reach the size.")
+    if skipped := [str(line.number) for line in stripped if not line.text]:
+        remarks.append(f"Skipped as titles or comments: line {shorten(', '.join(skipped))}.")
+    return Boards(placements, remarks)
 
 
 def _without_prose(line: Line) -> Line:
@@ -117,6 +122,8 @@ def _without_prose(line: Line) -> Line:
 def _flatten(items: list[Atom | Group], *, is_top: bool = False) -> Iterator[_Row]:
     for item in items:
         if isinstance(item, Atom):
+            if is_top and set(item.text) == {"-"}:  # MiniZinc's line between solutions
+                continue
             if is_top and not stated_size(item.text):
                 raise InputError(f"line {item.line}: {quoted(item.text)} is outside the brackets")
             yield _row(Line(item.line, item.text))

@@ -16,7 +16,7 @@ DELIMITERS = (";", ",", "\t", "|")
 
 COMMENT = re.compile(r"\s*\"?(#|%|//|--\s*[^\W\d_]{2}|;\s*[^\W\d_]{2}[^;]*$)")
 _TRAILING_COMMENT = re.compile(r"(?<=\S)[ \t]*//.*|(?<=\S)[ \t]+[#%] ?[^\W\d_qxQX]{2}[^,;|\t]*$")
-_DECORATION = re.compile(r"\s*(```\w*|~~~|[-+ ]*\+[-+ ]*|={3,}|\|( ?:?-{3,}:? ?\|)+|[─-╿ ]{3,})\s*")
+_DECORATION = re.compile(r"\s*([-+ ]*\+[-+ ]*|={3,}|\|( ?:?-{3,}:? ?\|)+|[─-╿ ]{3,})\s*")
 _ROW_LABEL = re.compile(r"\s*([0-9]{1,3})[ \t|│:]+([^0-9]*?)[ \t|│]*(?:\1\s*)?")
 _SIZE = re.compile(
     r"(?i)(?:(?:n|size|board size|board)\s*[=:,;]?\s*)?([0-9]{1,9})(?:\s*[x×,; \t]\s*([0-9]{1,9}))?"
@@ -70,7 +70,7 @@ def _is_ruler(words: list[str]) -> bool:
 def split_cells(text: str, separator: str) -> list[str]:
     """`separator` is a delimiter, " " for any white space, or "" for one character a cell."""
     if separator not in DELIMITERS:
-        text = text.strip(" \t,;|")
+        text = text.strip(" \t|").removesuffix(",").removesuffix(";")
         if len(text) > 2 and text[0] == text[-1] in "\"'" and text.count(text[0]) == 2:
             text = text[1:-1]
         return [word.strip("\"'") for word in text.split()] if separator else list(text)

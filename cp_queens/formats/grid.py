@@ -37,13 +37,18 @@ def find_grid(text: str) -> list[Row]:
     grid = _grid_rows(rows, width)
     if not grid:
         raise InputError("there is no problem in this file that cpqueens can read")
+    in_grid = {row.line for row in grid}
+    check_asides([row for row in rows if row.line not in in_grid], grid, width)
+    return square(grid)
+
+
+def check_asides(asides: list[Row], grid: list[Row], width: int) -> None:
+    """A line outside the grid must be a comment, or a size or a title above it."""
     known = {cell for row in grid for cell in row.cells}
     known |= POSITION if known <= POSITION else set()
-    in_grid = {row.line for row in grid}
-    for row in rows:
-        if row.line not in in_grid and any(row.cells):
+    for row in asides:
+        if any(cell.strip() for cell in row.cells):
             _check_aside(row, known, width, is_above=row.line < grid[0].line, rows_found=len(grid))
-    return square(grid)
 
 
 def square(rows: list[Row]) -> list[Row]:
@@ -52,9 +57,12 @@ def square(rows: list[Row]) -> list[Row]:
         if len(row.cells) != width:
             raise _ragged(row, width)
     if len(rows) != width:
+        has_empty_cells = any("" in row.cells for row in rows)
         raise InputError(
             f"line {rows[0].line} to line {rows[-1].line}: the grid has {plural(len(rows), 'row')} "
             f"of {plural(width, 'square')}, and a board must be square"
+            + " (empty cells count, even after the last separator)"
+            * has_empty_cells
         )
     return rows
 
@@ -114,7 +122,6 @@ def _grid_rows(rows: list[Row], width: int) -> list[Row]:
 
 
 def _check_aside(row: Row, known: set[str], width: int, *, is_above: bool, rows_found: int) -> None:
-    """A line outside the grid must be a comment, or a size or a title above it."""
     filled = [cell for cell in row.cells if cell.strip()]
     familiar = sum(cell in known for cell in filled)
     if (

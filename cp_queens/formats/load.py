@@ -5,12 +5,10 @@ import re
 
 from cp_queens.errors import InputError, whole_number
 from cp_queens.formats.asp import read_asp
-from cp_queens.formats.brackets import Atom
-from cp_queens.formats.cells import COMMENT
+from cp_queens.formats.cells import COMMENT, stated_size
 from cp_queens.formats.essence import read_essence
-from cp_queens.formats.fields import size_of
 from cp_queens.formats.minizinc import read_minizinc
-from cp_queens.formats.position import read_grid, read_nested_grid
+from cp_queens.formats.position import ROW_LIST, read_grid, read_nested_grid
 from cp_queens.formats.pycsp3 import read_pycsp3
 from cp_queens.formats.reading import Reading
 from cp_queens.formats.text import File, as_typed, blaming, read_file, without
@@ -20,7 +18,8 @@ from cp_queens.problem import Problem
 _ASSIGNMENT = re.compile(r"""(?i)(?!sep=)(int\s*:\s*)?["']?[\w.-]+["']?\s*=(?!=)""")
 _ESSENCE = re.compile(r"(?i)letting\s+\w+\s*(=|be\b)|language\s+essence|(num)?diags\s*=")
 _FACT = re.compile(r"\w+\s*\([-\w\s,.]*\)\s*\.")
-_LIST_OF_ROWS = re.compile(r"""\[\s*($|[\["'])|\[[^\]]*[,;\s][^\]]*\]|\[[^\]]*$|\[\s*\]""")
+_HASH_ROW = re.compile(r"#[-.#*_xXqQ♛♕,;| \t]*")
+_BLOCK_COMMENT = r"/\*\s[\s\S]*?\*/|%\*\s[\s\S]*?\*%"
 
 
 def load(path: str | os.PathLike[str], *, first_diagonals: int | None = None) -> Problem:
@@ -40,46 +39,30 @@ def read_problem(file: File, first_diagonals: int | None) -> Reading:
 
 def _read(file: File, first_diagonals: int | None) -> Reading:
     """The content decides. The extension only settles what the content leaves open."""
-    bare = without(r"/\*\s[\s\S]*?\*/|%\*\s[\s\S]*?\*%", as_typed(file.text))
-    numbered = [
-        (number, line.strip()[:1000])
-        for number, line in enumerate(bare.split("\n"), 1)
-        if line.strip() and not COMMENT.match(line[:1000]) and not re.match(r"\s*\$\s", line)
+    every = [
+        line.strip()[:1000] for line in without(_BLOCK_COMMENT, as_typed(file.text)).split("\n")
     ]
-    lines = [line for _, line in numbered]
-    first = lines[0] if lines else ""
+    lines = [line for line in every if line and not COMMENT.match(line) and line[:2] != "$ "]
     assignments = [line for line in lines if _ASSIGNMENT.match(line)]
-    # `n = 8` may be no more than the size line of a grid.
-    is_grid = len(assignments) < len(lines) - 1 and not any(
-        re.search(r"""[\["']""", a) for a in assignments
+    # A size may be the whole file, or the heading of a grid whose rows all start with #.
+    size = stated_size(lines[0]) if lines else None
+    hash_rows = sum(bool(_HASH_ROW.fullmatch(line)) for line in every)
+    has_rows = (
+        len(lines) > 2 or any(map(ROW_LIST.match, lines)) or bool(size and hash_rows >= size[0])
     )
+    is_headed_grid = has_rows and len(assignments) == 1 and stated_size(assignments[0])
 
-    if first.startswith("{"):
+    if lines and lines[0].startswith("{"):
         return read_pycsp3(file.text)
     if any(map(_ESSENCE.match, lines)) or (assignments and file.suffix == ".param"):
         return read_essence(file.text, first_diagonals)
-    if any(map(_FACT.match, lines)) and not assignments:
-        return read_asp(file.text)
-    if assignments and (file.suffix == ".toml" or not is_grid):
-        statement = re.split(r"[%#]", assignments[0])[0]
-        is_minizinc = file.suffix == ".dzn" or ";" in statement.split('"')[0]
+    if assignments and (file.suffix == ".toml" or not is_headed_grid):
+        is_minizinc = file.suffix == ".dzn" or re.match(r"[^%#\"']*;", assignments[0])
         return read_minizinc(file.text) if is_minizinc else read_toml(file.text)
-    if start := next((number for number, line in numbered if _LIST_OF_ROWS.match(line)), None):
-        return read_nested_grid(_from_line(start, numbered, file.text))
-    if (
-        len(lines) == 1
-        and re.fullmatch(r"[1-9][0-9]{0,8}", first)
-        and not re.search(r"(?m)^\s*#[\W_qxQX]*$", bare)
-    ):
-        return Reading(Problem(size_of(Atom(numbered[0][0], first))), "a board size")
+    if any(map(_FACT.match, lines)):
+        return read_asp(file.text)
+    if any(map(ROW_LIST.match, lines)):
+        return read_nested_grid(file.text)
+    if size and size[0] == size[1] and len(lines) == 1 and not has_rows:
+        return Reading(Problem(size[0]), "a board size")
     return read_grid(file.text)
-
-
-def _from_line(start: int, numbered: list[tuple[int, str]], text: str) -> str:
-    """The text with the titles above line `start` blanked."""
-    titles = {
-        number for number, line in numbered if number < start and re.search(r"[^\W\d_]{3}", line)
-    }
-    return "\n".join(
-        "" if number in titles else line for number, line in enumerate(text.split("\n"), 1)
-    )

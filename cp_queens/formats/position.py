@@ -1,5 +1,6 @@
 """A grid as a problem: a position of queens and blocked squares, or coloured regions."""
 
+import re
 from dataclasses import replace
 
 from cp_queens.constraints.base import Rule
@@ -7,11 +8,24 @@ from cp_queens.constraints.regions import regions_of
 from cp_queens.constraints.squares import Block, Place
 from cp_queens.errors import InputError, quoted
 from cp_queens.formats.brackets import Atom, Group, atoms, parse_brackets
-from cp_queens.formats.cells import BLOCKED, DELIMITERS, FREE, POSITION, QUEENS, split_cells
-from cp_queens.formats.grid import Row, find_grid, square
+from cp_queens.formats.cells import (
+    BLOCKED,
+    DELIMITERS,
+    FREE,
+    POSITION,
+    QUEENS,
+    content_lines,
+    split_cells,
+)
+from cp_queens.formats.grid import Row, check_asides, find_grid, square
 from cp_queens.formats.reading import Reading
 from cp_queens.formats.text import as_typed, blaming
 from cp_queens.problem import Problem
+
+ROW_LIST = re.compile(r"""\[\s*($|[\]\["'])|\[[^\]]*(,|[^\]]{999}|\b\w \w\b)""")
+"""The first line of a list of rows, and not a title such as [Level 3]."""
+
+_WITH_POINT = re.compile(r"^([0-9]+)\.0*(e\+00)?$")  # as spreadsheets and NumPy write 1
 
 
 def read_grid(text: str) -> Reading:
@@ -20,7 +34,9 @@ def read_grid(text: str) -> Reading:
 
 def read_nested_grid(text: str) -> Reading:
     """A list of rows, each a string or a list of cells."""
-    items = parse_brackets(as_typed(text))
+    lines = as_typed(text).split("\n")
+    start = next((i for i, line in enumerate(lines) if ROW_LIST.match(line.strip()[:1000])), 0)
+    items = parse_brackets("\n".join(lines[start:]), start + 1)
     if len(items) == 1 and isinstance(items[0], Group):
         items = items[0].items
     elif stray := next((item for item in items if isinstance(item, Atom)), None):
@@ -31,7 +47,12 @@ def read_nested_grid(text: str) -> Reading:
         isinstance(i, Atom) and i.text.isdigit() and len(i.text) < len(items) for i in items
     ):
         raise InputError("this is a list of columns, not a grid; to verify a board, use check")
-    return _interpret(square([Row(item.line, _cells(item)) for item in items]))
+    rows = square([Row(item.line, _cells(item)) for item in items])
+    above = [
+        Row(number, list(line), line) for number, line in content_lines("\n".join(lines[:start]))
+    ]
+    check_asides(above, rows, len(rows))
+    return _interpret(rows)
 
 
 def _cells(row: Atom | Group) -> list[str]:
@@ -45,6 +66,7 @@ def _cells(row: Atom | Group) -> list[str]:
 
 def _interpret(rows: list[Row]) -> Reading:
     n = len(rows)
+    rows = [row._replace(cells=[_WITH_POINT.sub(r"\1", c) for c in row.cells]) for row in rows]
     symbols = {cell for row in rows for cell in row.cells}
     is_matrix = symbols <= {"0", "1", ""}
     if not is_matrix and symbols.isdisjoint(FREE) and not symbols <= POSITION:

@@ -73,6 +73,9 @@ def _decode(content: bytes) -> str:
 
 
 def as_typed(text: str) -> str:
+    """Undo what pasting from a word processor, a web page or Markdown does."""
+    if "```" in text:
+        text = re.sub(r"(?m)^[ \t]*```\w*[ \t]*$", "", text)
     return text if text.isascii() and "\x1a" not in text else text.translate(_AS_TYPED)
 
 

@@ -65,7 +65,7 @@ def search(
     With no room in `found` it stops after the given moves, which shows how it would branch.
     """
     size, depth = len(tables.allowed), state.status[DEPTH]
-    count = nodes = 0
+    count, nodes = 0, 0
     while depth != FINISHED:
         if depth != NOT_STARTED and state.tried[depth] == state.move_count[depth]:
             depth -= 1
@@ -107,7 +107,7 @@ def _check_clauses(tables: Tables, program: Program, state: State, row: int, ope
     for w in range(tables.watch_starts[row], tables.watch_starts[row + 1]):
         cost += 1
         if not tables.watches[w, 1] & open_rows:
-            cost += tables.watches[w, 2]
+            cost += int(tables.watches[w, 2])
             if not is_true(program, tables.watches[w, 0], state.values):
                 return -cost
     return cost
