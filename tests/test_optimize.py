@@ -1,5 +1,5 @@
 import pytest
-from helpers import ENGINES, brute_force, is_classic_solution, python_value
+from helpers import ENGINES, brute_force, is_classic_solution, listed, python_value
 from hypothesis import given, settings
 from strategies import DATA, expressions, naive_solutions, problems
 
@@ -52,6 +52,19 @@ def test_a_rule_that_cpsat_cannot_see(engine, most):
     allowed = [b for b in brute_force(8) if b[0] <= most]
     assert result.status == "complete"
     assert [b.columns for b in result.boards] == [b for b in allowed if b[:2] == max(allowed)[:2]]
+
+
+@pytest.mark.parametrize(
+    "text", ["sum((7 * r + 3 * q[r] ** 2) % 11 for r in range(n))", "q[0] + q[1] // q[2]"]
+)
+def test_the_linear_relaxation_loses_no_best_board(text):
+    values = {
+        board: python_value(text, board) for board in listed(11, engine="backtrack") if board[3]
+    }
+    best = min(value for value in values.values() if value is not None)
+    result = optimize(Problem(11).require(lambda b: b[3]), minimize=text, all=True, engine="cp")
+    assert result.objective == best
+    assert [board.columns for board in result.boards] == [b for b in values if values[b] == best]
 
 
 def test_objectives_beyond_floating_point():

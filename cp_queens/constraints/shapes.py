@@ -8,7 +8,7 @@ from cp_queens.constraints.base import NoQueenOn, OneQueenOn, Rule
 from cp_queens.constraints.formula import Formula
 from cp_queens.constraints.user import UserRule
 from cp_queens.constraints.variants import VARIANTS, Variant
-from cp_queens.expressions.tree import Node, conjuncts
+from cp_queens.expressions.tree import Node, conjuncts, postorder, rows_of
 from cp_queens.symmetry import IDENTITY, Symmetry
 
 
@@ -54,6 +54,12 @@ class Shapes:
 
     def allows(self, row: int, column: int) -> bool:
         return self.placed.get(row, column) == column and (row, column) not in self.forbidden
+
+    @cached_property
+    def clause_widths(self) -> list[int]:
+        """How many rows without a placed queen each clause depends on."""
+        rows = (rows_of(postorder(clause)) for clause in self.clauses)
+        return [sum(row not in self.placed for row in each) for each in rows]
 
     @cached_property
     def symmetries(self) -> frozenset[Symmetry]:

@@ -4,12 +4,11 @@ from cp_queens.constraints.variants import QUEEN_LIKE
 from cp_queens.engines import catalog
 from cp_queens.engines.catalog import MAX_CP_SIZE, MAX_OPEN_ROWS, fits
 from cp_queens.errors import InputError, one_of
-from cp_queens.expressions.tree import postorder, rows_of
 from cp_queens.problem import Problem, shapes_of
 
 _TEACHING_SIZE = 10  # up to here `solve` shows the CP model at work
-_EXHAUSTIBLE_ROWS = 14  # up to here the backtracker tries every board in about a second
-_WIDE_CLAUSE = 5  # the backtracker cannot judge a clause until all its rows are filled
+_LISTABLE_ROWS = 18  # up to here the backtracker gets through every board within an hour
+_LONG_CLAUSE = 7  # rows
 
 
 def complete_engine(name: str, problem: Problem, verb: str, *, wants_all: bool = True) -> str:
@@ -47,11 +46,9 @@ def engine_to_solve(
 
 def engine_to_optimize(name: str, problem: Problem) -> str:
     name = one_of(name, catalog.names(), "engine")
-    shapes = shapes_of(problem)
     if name == "auto" and fits("cp", problem):
-        hidden = any(not rule.has_post for rule in shapes.python)
-        is_small = shapes.open_rows <= _EXHAUSTIBLE_ROWS and problem.variant in QUEEN_LIKE
-        if not is_small or (problem.n <= _TEACHING_SIZE and not hidden):
+        is_hidden = any(not rule.has_post for rule in shapes_of(problem).python)
+        if not _is_exhaustible(problem) or (problem.n <= _TEACHING_SIZE and not is_hidden):
             return "cp"
     return complete_engine(name, problem, "prove a board best")
 
@@ -59,13 +56,21 @@ def engine_to_optimize(name: str, problem: Problem) -> str:
 def fastest_complete(problem: Problem, *, wants_all: bool) -> str | None:
     if not fits("backtrack", problem):
         return "cp" if fits("cp", problem) else None
-    shapes = shapes_of(problem)
-    if shapes.open_rows <= _EXHAUSTIBLE_ROWS or not fits("cp", problem):
+    if _is_exhaustible(problem) or not fits("cp", problem):
         return "backtrack"
-    if any(rule.has_post for rule in shapes.python):
-        return "cp"
-    widest = max((len(rows_of(postorder(clause))) for clause in shapes.clauses), default=0)
-    return "cp" if widest >= _WIDE_CLAUSE and not wants_all else "backtrack"
+    shapes = shapes_of(problem)
+    # The backtracker is blind to these until all their rows are filled; CP-SAT reasons about them.
+    # With many wide clauses, though, some are always about to be complete.
+    wide = [width for width in shapes.clause_widths if width > 2]
+    is_blind = max(wide, default=0) >= _LONG_CLAUSE or 0 < len(wide) < shapes.open_rows
+    is_blind = is_blind or any(rule.has_post for rule in shapes.python)
+    can_list = wants_all and shapes.open_rows <= _LISTABLE_ROWS
+    return "cp" if is_blind and not can_list else "backtrack"
+
+
+def _is_exhaustible(problem: Problem) -> bool:
+    """Whether the backtracker can try every board in about a second."""
+    return shapes_of(problem).open_rows <= (14 if problem.variant in QUEEN_LIKE else 10)
 
 
 def _refuse(problem: Problem, verb: str) -> str:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, wait
 from contextlib import closing
+from importlib import import_module
 from typing import TypeVar
 
 from cp_queens.errors import whole_number
@@ -60,6 +61,14 @@ class Crew:
 def call(run: Run, work: Callable[[], Result]) -> Result:
     """Do something that cannot be interrupted. If the run stops first, it is left behind."""
     return _result(run, Crew().start(work))
+
+
+def preload(run: Run, module: str, function: str | None = None) -> None:
+    """Import a heavy module, and call its function that compiles, off the run's clock."""
+    with run.off_the_clock():
+        loaded = call(run, lambda: import_module(module))
+        if function:
+            call(run, getattr(loaded, function))
 
 
 def exhaust(

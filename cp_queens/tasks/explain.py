@@ -3,19 +3,20 @@
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 
 from cp_queens.board import Board, boards_of
 from cp_queens.constraints.base import Rule
+from cp_queens.constraints.squares import Block, Place
 from cp_queens.engines.auto import engine_to_solve
 from cp_queens.engines.protocol import Job
-from cp_queens.parallel.threads import call, exhaust
+from cp_queens.parallel.threads import call, exhaust, preload
 from cp_queens.problem import Problem, as_problem, revise, shapes_of
 from cp_queens.run import Run, Stats, Status, Stopped
 from cp_queens.tasks.listing import first_boards, listing
 from cp_queens.tasks.searching import local_listing
 
 _MAX_SOFT_MODEL_SIZE = 64
+_MAX_CASES = 4
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,15 @@ class _Inquiry:
         self._run.done = 0.0
         return next(boards_of(found[0])) if found else None
 
+    def _solve_without(self, conflict: list[Rule], start: int, end: int) -> Board | None:
+        """A solution of a conflict less a run of its members. It has to break one of those, so if
+        they are blocked squares it has a queen on one, which makes for much smaller searches."""
+        dropped, rest = conflict[start:end], conflict[:start] + conflict[end:]
+        queens = [Place(rule.row, rule.column) for rule in dropped if isinstance(rule, Block)]
+        if len(queens) < len(dropped) or len(queens) > _MAX_CASES:
+            return self._solve(rest)
+        return next(filter(None, (self._solve([*rest, queen]) for queen in queens)), None)
+
     def _shrink(self, conflict: list[Rule]) -> None:
         """Delete members, in place, for as long as the rest still has no solution.
 
@@ -117,7 +127,7 @@ class _Inquiry:
         needed, stride = 0, 1
         while needed < len(conflict):
             self._run.activity = f"shrinking the conflict: {needed:,} of {len(conflict):,} needed"
-            if not self._solve(conflict[:needed] + conflict[needed + stride :]):
+            if not self._solve_without(conflict, needed, needed + stride):
                 del conflict[needed : needed + stride]
                 stride *= 2
             elif stride == 1:
@@ -127,11 +137,11 @@ class _Inquiry:
 
     def _repair(self, conflict: list[Rule]) -> Board:
         """A board that breaks as few members as any. It must break one of every conflict."""
-        for member in conflict:
-            if board := self._solve([rule for rule in self._members if rule is not member]):
+        position = {rule: index for index, rule in enumerate(self._members)}
+        for index in (position[member] for member in conflict):
+            if board := self._solve_without(self._members, index, index + 1):
                 return board
-        with self._run.off_the_clock():
-            call(self._run, lambda: import_module("cp_queens.engines.cpsat.optimizing"))
+        preload(self._run, "cp_queens.engines.cpsat.optimizing")
         from cp_queens.engines.cpsat.optimizing import breaking_fewest, hitting_sets
 
         self.engines.add("cp")
@@ -141,7 +151,6 @@ class _Inquiry:
             return Board(self._last(search))
         # One model cannot hold this problem. Drop the fewest members that meet all the conflicts
         # known so far; what is left has a solution, or else it has another conflict.
-        position = {rule: index for index, rule in enumerate(self._members)}
         conflicts = []
         while True:
             conflicts.append([position[rule] for rule in conflict])

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from hashlib import blake2b
 
 import numpy as np
@@ -26,7 +27,7 @@ def local_listing(
     local_job = replace(job, limit=None) if unique else job
     with closing(listing("local", local_job, run, jobs, unique=unique)) as batches:
         for batch in batches:
-            if not call(run, lambda boards=batch: accepts(job.problem, boards).all()):  # type: ignore[misc]
+            if not call(run, partial(accepts, job.problem, batch)).all():
                 raise DisagreementError("the checker rejects a board from the local engine")
             given.update(map(_name, batch))
             yield batch

@@ -162,8 +162,20 @@ def _branch(
     elif fewest == 2 or twice != thrice:
         _add_most_blamed_pair(state, depth, twice & ~thrice)
     else:
-        _add_moves(state, depth, tightest, masks[depth, tightest])
+        r = _tightest_watched_row(tables, state, depth, tightest)
+        _add_moves(state, depth, r, masks[depth, r])
     return True
+
+
+@inlined
+def _tightest_watched_row(tables: Tables, state: State, depth: int, otherwise: int) -> int:
+    """Rows that a clause is waiting for go first, so that it is judged early."""
+    least, rows = 65 << 6 | otherwise, state.open_rows[depth] if len(tables.watches) else 0
+    while rows:
+        r, rows = lowest_index(rows), without_lowest(rows)
+        if tables.watch_starts[r] < tables.watch_starts[r + 1]:
+            least = min(least, popcount(state.masks[depth, r]) << 6 | r)
+    return least & 63
 
 
 @inlined

@@ -5,7 +5,6 @@ huge board with few queens missing needs only small tables.
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from numpy.typing import NDArray
 
 from cp_queens.board import Square
 from cp_queens.constraints.shapes import Shapes
-from cp_queens.constraints.variants import Variant
 from cp_queens.engines.backtrack.interpreter import Program, assemble, is_true
 from cp_queens.engines.native import Words, compiled
 from cp_queens.expressions import build
@@ -83,7 +81,7 @@ def make_tables(frame: Frame) -> tuple[Tables, Program] | None:
     """None when the placed queens already rule out every board."""
     shapes, size = frame.shapes, len(frame.rows)
     allowed = masks(frame.free)
-    keep = ~_attacks(shapes.variant, shapes.n, tuple(frame.row_index), tuple(frame.column_index))
+    keep = ~_attacks(frame)
     groups = []
     for group in shapes.groups:
         members = frame.grid(group)
@@ -129,10 +127,9 @@ def masks(grid: NDArray[np.bool_]) -> Words:
     return words
 
 
-@lru_cache(maxsize=2)  # `explain` asks about one board hundreds of times
-def _attacks(variant: Variant, n: int, rows: tuple[int, ...], columns: tuple[int, ...]) -> Words:
-    size = len(rows)
-    row, column = np.array(rows, np.int64)[:, None], np.array(columns, np.int64)
+def _attacks(frame: Frame) -> Words:
+    size, n, variant = len(frame.rows), frame.shapes.n, frame.shapes.variant
+    row, column = frame.rows[:, None], frame.columns
     bits = np.int64(1) << np.arange(size, dtype=np.int64)
     attacks = np.zeros((size, size, size), np.int64)
     for line in variant.lines:

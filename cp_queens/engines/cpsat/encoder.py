@@ -62,6 +62,10 @@ class Encoder:
             self._squares[square] = self._is_in(self.queens[square[0]] - square[1], _ZERO)
         return self._squares[square]
 
+    def term(self, node: Node) -> Linear:
+        """An encoded node's value, as a term of a sum."""
+        return self._values[node]
+
     def all_of(self, literals: Iterable[Literal]) -> Literal:
         needed = [literal for literal in literals if literal is not self._true]
         if len(needed) <= 1:
@@ -164,7 +168,9 @@ class Encoder:
             case Op.QUEEN:
                 return self.queens[node.value]
             case Op.SUM:
-                return LinearExpr.weighted_sum(values, node.weights) + node.value
+                return (
+                    LinearExpr.weighted_sum([*map(self.term, node.args)], node.weights) + node.value
+                )
             case Op.DIVIDE | Op.MODULO:
                 return self._division(node, conditions)
         result = self._new(node)

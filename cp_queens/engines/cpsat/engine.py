@@ -89,14 +89,17 @@ class Cp(CpPlain):
     def _branches_in_order(self) -> bool:
         return True
 
+    @property
+    def _is_a_hunt(self) -> bool:
+        """Whether the difficulty is to find a board at all. CP-SAT's own search is best at that."""
+        return self.shapes.open_rows > max(_SPLIT_ROWS)
+
     def is_large(self, piece: Piece) -> bool:
-        return (
-            self.shapes.open_rows in _SPLIT_ROWS
-            and self.open_rows(piece) in _SPLIT_ROWS
-            and piece.share > 1 / 20
-        )
+        return not self._is_a_hunt and self.open_rows(piece) in _SPLIT_ROWS and piece.share > 1 / 20
 
     def _tune(self, solver: CpSolver, model: CpModel, queens: list[IntVar]) -> None:
+        if self._is_a_hunt and not self.job.in_order:
+            return
         _fix_search(solver, model, queens, self.job.in_order)
         # These help to find one solution of a hard model, and only slow down a listing.
         solver.parameters.linearization_level = 0

@@ -9,6 +9,7 @@ from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 from cp_queens.constraints.base import Rule
 from cp_queens.constraints.formula import Objective
 from cp_queens.constraints.shapes import Shapes
+from cp_queens.engines.cpsat import relaxation
 from cp_queens.engines.cpsat.encoder import Encoder, Literal
 from cp_queens.engines.cpsat.rules import encode
 from cp_queens.engines.cpsat.solving import Found, new_solver, solutions
@@ -21,21 +22,25 @@ class Minimizer:
     """Minimises a cost: the objective, negated if it is to be maximised."""
 
     def __init__(self, shapes: Shapes, objective: Objective) -> None:
-        self._encoder = encode(shapes)
+        self._is_relaxed = shapes.n in relaxation.SIZES
+        self._encoder = encode(shapes, relaxed=self._is_relaxed)
         self._cost = objective.sign * self._encoder.defined_value(objective.formula.tree)
         self._encoder.model.minimize(self._cost)
         self.bound = -math.inf  # no board that the last search allowed costs less
 
-    def search(self, below: int | None, without: Found, effort: Effort) -> Improving:
-        """Ever better boards. The two restrictions stay in force for later searches."""
-        model, queens = self._encoder.model, self._encoder.queens
+    def restrict(self, below: int | None, without: Found) -> None:
         if below is not None:
-            model.add(self._cost < below)
+            self._encoder.model.add(self._cost < below)
         if without:
-            model.add_forbidden_assignments(queens, without)
+            self._encoder.model.add_forbidden_assignments(self._encoder.queens, without)
+
+    def search(self, effort: Effort) -> Improving:
+        """Ever better boards."""
         solver = new_solver()
+        if self._is_relaxed:
+            solver.parameters.linearization_level = relaxation.LINEARIZATION_LEVEL
         solver.best_bound_callback = self._raise_bound
-        return solutions(solver, model, queens, effort)
+        return solutions(solver, self._encoder.model, self._encoder.queens, effort)
 
     def _raise_bound(self, bound: float) -> None:
         if math.isfinite(bound):  # it has been through floating point, so allow for rounding

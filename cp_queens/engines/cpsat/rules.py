@@ -8,12 +8,13 @@ from cp_queens.constraints.shapes import Shapes
 from cp_queens.constraints.variants import COLUMN, FALLING, RISING
 from cp_queens.engines.cpsat.encoder import Encoder
 from cp_queens.engines.cpsat.model import queens_model
+from cp_queens.engines.cpsat.relaxation import SquareEncoder
 
 
-def encode(shapes: Shapes) -> Encoder:
+def encode(shapes: Shapes, *, relaxed: bool = False) -> Encoder:
     """The whole model, but for a user's constraints that have no `post`."""
-    encoder = Encoder(*queens_model(shapes.n, shapes.variant.lines))
-    model, queens = encoder.model, encoder.queens
+    model, queens = queens_model(shapes.n, shapes.variant.lines)
+    encoder = SquareEncoder(model, queens, shapes.variant) if relaxed else Encoder(model, queens)
     _add_variant(model, queens, shapes)
     for row in {*shapes.placed, *(row for row, _ in shapes.forbidden)}:
         columns = [shapes.placed[row]] if row in shapes.placed else range(shapes.n)
