@@ -42,12 +42,13 @@ class Textbook(Engine):
 
     def boards(self, piece: Piece, effort: Effort) -> Batches:
         found: list[list[int]] = []
-        due = time.monotonic() + TICK
+        due, is_first = time.monotonic() + TICK, True
         for columns in self.placements(piece):
             effort["nodes"] += 1
             if len(columns) == self.n:
                 found.append(columns)
-            if time.monotonic() >= due:
+            if (found and is_first) or time.monotonic() >= due:
+                is_first = is_first and not found
                 yield as_batch(found, self.n)
                 found, due = [], time.monotonic() + TICK
         yield as_batch(found, self.n)

@@ -2,14 +2,30 @@
 
 import io
 from importlib.util import find_spec
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
 
 from cp_queens.engines import catalog
 from cp_queens.errors import InputError
-from cp_queens.tasks.compare import Comparison
+from cp_queens.tasks.compare import Comparison, EngineRun
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers; the markers differ too.
-_COLOURS = ("#0072b2", "#56b4e9", "#d55e00", "#009e73", "#cc79a7")
-_MARKERS = "osD^v"
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers. `scan` and `counters` place
+# the same queens, so the second is dashed and the first has the larger marker.
+_STYLES: list[dict[str, Any]] = [
+    {"color": "#0072b2", "marker": "o", "markersize": 5},
+    {"color": "#56b4e9", "marker": "s", "markersize": 5},
+    {"color": "#d55e00", "marker": "D", "markersize": 5},
+    {"color": "#009e73", "marker": "^", "markersize": 9},
+    {"color": "#cc79a7", "marker": "v", "markersize": 5, "linestyle": "--"},
+]
+_TIMED_OUT: dict[str, Any] = {"marker": "x", "linestyle": "", "markersize": 9, "markeredgewidth": 2}
+_TITLES = {
+    "seconds": "Time to list every board (s)",
+    "nodes": "Search effort (each engine's own nodes)",
+}
 
 
 def need_matplotlib() -> None:
@@ -26,41 +42,30 @@ def growth_chart(comparison: Comparison, kind: str) -> bytes:
     from matplotlib.ticker import MaxNLocator
 
     figure = Figure(figsize=(10, 4.2), layout="constrained")
-    panels = {
-        "seconds": "Time to list every board (s)",
-        "nodes": "Search effort (each engine's own nodes)",
-    }
-    for index, (measure, title) in enumerate(panels.items(), 1):
-        axes = figure.add_subplot(1, 2, index)
-        for number, engine in enumerate(catalog.COMPLETE):
-            runs = [run for run in comparison.runs if run.engine == engine]
-            points = [
-                (run.n, max(run.stats[measure], 1e-6 if index == 1 else 1), run.status)
-                for run in runs
-            ]
-            whole = [(n, y) for n, y, status in points if status == "complete"]
-            cut = [(n, y) for n, y, status in points if status != "complete"]
-            colour, label = _COLOURS[number % 5], f"{engine} ({catalog.entry(engine).node})"
-            if points:
-                axes.plot(
-                    *_axes(whole), marker=_MARKERS[number % 5], color=colour, label=label, ms=5
-                )
-            if cut:
-                axes.plot(*_axes([*whole[-1:], *cut]), linestyle=":", color=colour)
-                axes.plot(*_axes(cut), "x", color=colour, ms=9, mew=2)
+    for axes, (measure, title) in zip(figure.subplots(1, 2), _TITLES.items(), strict=True):
+        for engine, style in zip(catalog.COMPLETE, cycle(_STYLES), strict=False):
+            if runs := [run for run in comparison.runs if run.engine == engine]:
+                _draw_engine(axes, runs, measure, style)
         if any(run.status != "complete" for run in comparison.runs):
-            axes.plot([], [], "x", color="#444444", ms=9, mew=2, label="timed out (a lower bound)")
+            axes.plot([], [], color="#444444", label="timed out (a lower bound)", **_TIMED_OUT)
         axes.set(title=title, xlabel="board size n", yscale="log")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
-    )
+    entries = axes.get_legend_handles_labels()
+    figure.legend(*entries, loc="outside lower center", ncols=3, frameon=False)
     picture = io.BytesIO()
     figure.savefig(picture, format=kind, dpi=120)
     return picture.getvalue()
 
 
-def _axes(points: list[tuple[int, float]]) -> tuple[list[int], list[float]]:
-    return [n for n, _ in points], [y for _, y in points]
+def _draw_engine(axes: "Axes", runs: list[EngineRun], measure: str, style: dict[str, Any]) -> None:
+    def points(some: list[EngineRun]) -> tuple[list[int], list[float]]:
+        return [run.n for run in some], [run.stats[measure] or 1 for run in some]  # log(0)
+
+    whole = [run for run in runs if run.status == "complete"]
+    cut = [run for run in runs if run.status != "complete"]
+    engine = runs[0].engine
+    axes.plot(*points(whole), label=f"{engine} ({catalog.entry(engine).node})", **style)
+    axes.plot(*points(whole[-1:] + cut), linestyle=":", color=style["color"])
+    axes.plot(*points(cut), color=style["color"], **_TIMED_OUT)

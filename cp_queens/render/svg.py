@@ -50,7 +50,7 @@ def sheet(panels: Sequence[Panel], notes: Sequence[str] = ()) -> str:
     """One board or a contact sheet, with lines of text under it."""
     n = panels[0].scene.n
     across = len(panels) if len(panels) <= 3 else math.ceil(math.sqrt(len(panels) * 1.4))
-    side = n * max(14, min(48, (400 if len(panels) <= 3 else 160) // n))
+    side = n * max(20, min(48, (400 if len(panels) <= 3 else 160) // n))
     side = side if n <= MAX_SQUARES_SIZE else 640
     has_rulers = len(panels) <= 3 and n <= MAX_SQUARES_SIZE
     heading = _TEXT_LINE * any(panel.caption for panel in panels)
@@ -91,7 +91,7 @@ def heat_picture(squares: list[list[int]], count: int | None, notes: Sequence[st
 def legend(*scenes: Scene) -> list[str]:
     entries = ["Blue queens on a white disc were placed."] * any(s.placed for s in scenes)
     entries += ["Red marks are blocked squares."] * any(s.blocked for s in scenes)
-    return [" ".join(entries)] if entries else []
+    return entries
 
 
 def notebook_board(board: Board) -> str | None:
@@ -185,11 +185,10 @@ def _filled(squares: Iterable[Square], colour: str) -> str:
 
 
 def _rulers(x: float, y: float, n: int, cell: float) -> list[str]:
-    size = 11 if cell >= 20 else 9
     labels = []
     for i in range(n):
-        labels.append(_text(x + (i + 0.5) * cell, y - 6, str(i), size, "#666", "middle"))
-        labels.append(_text(x - 6, y + (i + 0.5) * cell + 4, str(i), size, "#666", "end"))
+        labels.append(_text(x + (i + 0.5) * cell, y - 6, str(i), 11, "#666", "middle"))
+        labels.append(_text(x - 6, y + (i + 0.5) * cell + 4, str(i), 11, "#666", "end"))
     return labels
 
 
