@@ -28,7 +28,7 @@ def partial(status: Status, found: str) -> str:
 
 
 def summarize(finding: str, engine: str, stats: Stats, confirmed_by: str | None = None) -> None:
-    say(f"{finding}. Engine {engine}: {duration(stats.seconds)}, {effort(engine, stats)}.")
+    say(f"{finding}.\nEngine {engine}: {duration(stats.seconds)}, {effort(engine, stats)}.")
     if confirmed_by:
         say(f"Confirmed by {confirmed_by}.")
 

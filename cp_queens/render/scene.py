@@ -16,6 +16,9 @@ _REGION_COLOURS = (
     *("#f7b8dc", "#d6d6d6", "#e8ef92", "#d3b396", "#ffb877", "#9fb0c9"),
 )
 
+# All of these are among a terminal's 256 colours, where a smooth blend would jump between hues.
+_HEAT = ("#ffffff", "#d7d7ff", "#afafff", "#8787ff", "#5f5fd7", "#0000af")
+
 
 @dataclass
 class Scene:
@@ -49,7 +52,8 @@ def scene_of(n: int, rules: Iterable[Rule]) -> Scene:
 def region_colour(index: int) -> str:
     if index < len(_REGION_COLOURS):
         return _REGION_COLOURS[index]
-    return _hex(colorsys.hls_to_rgb(index * 0.618 % 1, 0.62 + 0.1 * (index % 3), 0.5))
+    channels = colorsys.hls_to_rgb(index * 0.618 % 1, 0.62 + 0.1 * (index % 3), 0.5)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
 def heat_colours(uses: int, most: int, count: int | None) -> tuple[str, str]:
@@ -58,11 +62,5 @@ def heat_colours(uses: int, most: int, count: int | None) -> tuple[str, str]:
         return "#d9d9d9", "#707070"
     if uses == count:
         return "#1b7a3d", "#ffffff"
-    heat = uses / most if most else 0
-    cold, hot = (0.95, 0.97, 1.0), (0.08, 0.27, 0.62)
-    shade = (a + heat * (b - a) for a, b in zip(cold, hot, strict=True))
-    return _hex(shade), "#ffffff" if heat > 0.55 else INK
-
-
-def _hex(channels: Iterable[float]) -> str:
-    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+    step = round((len(_HEAT) - 1) * uses / most) if most else 0
+    return _HEAT[step], INK if step < 4 else "#ffffff"

@@ -87,7 +87,8 @@ class Chessboard:
 
     def _square(self, square: Square, queens: set[Square]) -> str:
         scene, screen = self._scene, self._screen
-        mark, colour = " " if screen.colours else screen.symbol("·", "."), "#555555"
+        is_chequered = screen.colours in (ColorSystem.EIGHT_BIT, ColorSystem.TRUECOLOR)
+        mark, colour = " " if is_chequered else screen.symbol("·", "."), "#767676"
         if square in scene.region_of:
             mark = self._letters[scene.region_of[square]]
         if square in queens:

@@ -39,7 +39,7 @@ class Difference:
         if self.missed_by:
             sides.append(f"not by {', '.join(self.missed_by)}")
         board = shorten(spaced(self.columns), 200)
-        return f"n = {self.n}, board {board}: {', '.join(sides)}. {self.reason}"
+        return f"n = {self.n}, board {board}: {', '.join(sides)}.\n{self.reason}"
 
 
 class Answer(NamedTuple):

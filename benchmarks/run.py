@@ -1,0 +1,198 @@
+"""Measures cpqueens beside its baselines: python benchmarks/run.py [SECTION ...]
+
+Run it on an idle machine. docs/performance.md says what the baselines and the corpus are.
+"""
+
+import argparse
+import compileall
+import csv
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median
+
+from measure import Measured, cpqueens, expect, plain, process, side_by_side
+
+PORTABLE = {"NUMBA_CPU_NAME": "generic"}
+
+
+class Benchmarks:
+    def __init__(self, baselines: Path, corpus: Path, rounds: int, scratch: Path) -> None:
+        self.baselines, self.corpus, self.scratch = baselines, corpus, scratch
+        self.race = partial(side_by_side, rounds)
+
+    def plain_cpsat(self, argument: object) -> Measured:
+        """Its search time is its whole time, less that of a board of 1."""
+        script = self.baselines / "plain_cpsat.py"
+        result = process(sys.executable, script, argument)
+        return result._replace(search=result.whole - process(sys.executable, script, 1).whole)
+
+    def bitboard(self, n: int) -> Measured:
+        program = self.scratch / "bitboard"
+        if not program.exists():
+            source = self.baselines / "bitboard.c"
+            subprocess.run(["cc", "-O3", "-march=native", source, "-o", program], check=True)
+        return process(program, n)
+
+    def instances(self) -> list[tuple[Path, str]]:
+        with open(self.corpus / "blocked" / "answers.csv") as file:
+            return [
+                (self.corpus / "blocked" / r["file"], r["status"]) for r in csv.DictReader(file)
+            ]
+
+    def listing(self) -> None:
+        base, ours = self.race(
+            partial(self.plain_cpsat, 12),
+            partial(cpqueens, "solve", 12, "--engine", "cp", "--jobs", 2),
+        )
+        expect((ours.answer["count"], base.answer), (14200, "14200"))
+        ratio("solve 12 --engine cp, search", base.search, ours.search)
+        ratio("solve 12 --engine cp, whole", base.whole, ours.whole)
+        for format in ("board", "columns", "leetcode", "json"):
+            runs = [plain("solve", n, "--format", format, "-o", os.devnull) for n in (13, 15)]
+            sizes = " and ".join(f"{run.megabytes:.0f}" for run in runs)
+            print(f"solve 13 and 15 as {format}: {sizes} MB; n = 15 takes {runs[1].whole:.1f} s")
+        for n in (16, 30):
+            (first,) = self.race(partial(plain, "solve", n, "--limit", 1))
+            print(f"solve {n} --limit 1, whole: {first.whole:.2f} s")
+
+    def constraints(self) -> None:
+        for count, *job in (
+            (2090, 12, "-c", "sum(r * q[r] for r in range(n)) % 7 == 3"),
+            (4524, 13, "--variant", "toroidal"),
+            (1876, 13, "--variant", "amazon"),
+        ):
+            cp, ours = self.race(
+                *(partial(cpqueens, "count", *job, "--engine", e) for e in ENGINES)
+            )
+            expect((cp.answer["count"], ours.answer["count"]), (count, count))
+            ratio(f"count {' '.join(map(str, job))}, cp against backtrack", cp.search, ours.search)
+
+    def blocked(self) -> None:
+        def decide(path: Path, verdict: str) -> float:
+            run = cpqueens("solve", path, "--limit", 1, "--jobs", 1)
+            expect(run.answer["count"], int(verdict == "SAT"))
+            return run.search
+
+        base = ours = 0.0
+        for path, verdict in [each for each in self.instances() if ".48." in each[0].name][:10]:
+            theirs = self.plain_cpsat(path)
+            expect(theirs.answer, verdict)
+            base, ours = base + theirs.search, ours + decide(path, verdict)
+        ratio("the first ten blocked instances of n = 48, search", base, ours)
+        times = [decide(*instance) for instance in self.instances()]
+        print(f"all {len(times)} instances: {sum(times):.1f} s, the slowest {max(times):.1f} s")
+
+    def explaining(self) -> None:
+        times = []
+        for path, verdict in self.instances():
+            if ".28." in path.name and verdict == "UNSAT":
+                run = cpqueens("explain", path)
+                expect(run.answer["minimal"], True)
+                times.append(run.search)
+                sizes = (len(run.answer[key]) for key in ("conflict", "repair"))
+                print("{}: {:.1f} s, conflict {}, repair {}".format(path.name, run.search, *sizes))
+        print(f"{len(times)}: {min(times):.1f} to {max(times):.1f} s, median {median(times):.1f} s")
+
+    def counting(self) -> None:
+        base, one, two, unique = self.race(
+            partial(self.bitboard, 17),
+            *(partial(cpqueens, "count", 17, "--jobs", jobs) for jobs in (1, 2)),
+            partial(cpqueens, "count", 17, "--jobs", 2, "--unique"),
+        )
+        expect(
+            (base.answer, one.answer["count"], two.answer["count"]),
+            ("95815104", 95815104, 95815104),
+        )
+        expect(unique.answer["count"], 11977939)
+        ratio("count 17 --jobs 1, search", base.search, one.search)
+        ratio("count 17 --jobs 1, whole", base.whole, one.whole)
+        ratio("count 17, one thread against two, search", one.search, two.search)
+        ratio("count 17, --unique against plain, search", unique.search, two.search)
+        base, portable = self.race(
+            partial(self.bitboard, 16), partial(cpqueens, "count", 16, "--jobs", 1, **PORTABLE)
+        )
+        expect(portable.answer["count"], 14772512)
+        ratio("count 16 --jobs 1, portable, search", base.search, portable.search)
+        for n, count in ((18, 666090624), (19, 4968057848)):
+            run = cpqueens("count", n, "--jobs", 2)
+            expect(run.answer["count"], count)
+            print(f"count {n} --jobs 2: {run.search:.1f} s, {run.megabytes:.0f} MB")
+
+    def huge(self) -> None:
+        board = self.scratch / "board.txt"
+        memory = plain("solve", 10**6, "--limit", 1, "-o", board).megabytes
+        expect(plain("check", board).answer, "1 valid board.")
+        largest = plain("solve", 10**7, "--limit", 1, "-o", os.devnull)
+        base, ours = self.race(
+            partial(self.bitboard, 15), partial(cpqueens, "solve", 10**6, "--limit", 1)
+        )
+        ratio(f"solve 1000000 --limit 1 ({memory:.0f} MB), search", base.search, ours.search)
+        print(f"solve 10000000 --limit 1, whole: {largest.whole:.1f} s, {largest.megabytes:.0f} MB")
+
+    def lesson(self) -> None:
+        weighted = self.scratch / "weighted.toml"
+        chance = random.Random(1)
+        values = [[chance.randrange(100) for _ in range(20)] for _ in range(20)]
+        weighted.write_text(
+            f'n = 20\nmaximize = "sum(w[r][q[r]] for r in range(n))"\ndata.w = {values}'
+        )
+        for job in (
+            ("solve", 12),
+            ("solve", 64, "--limit", 1),
+            ("optimize", 12, "--minimize", "sum(abs(q[r] - r) for r in range(n))"),
+            ("solve", 30, "--limit", 1, "-c", "sum(q[:15]) == 250"),
+            ("solve", 30, "-c", "sum(q[:15]) < 100"),
+            ("optimize", weighted),
+        ):
+            runs = {e: cpqueens(*job, "--engine", e, "--time-limit", 30) for e in ENGINES}
+            print(
+                *job,
+                *(f"| {e} {run.search:.3f} s {run.answer['status']}" for e, run in runs.items()),
+            )
+
+
+ENGINES = ("cp", "backtrack")
+SECTIONS = ("listing", "constraints", "blocked", "explaining", "counting", "huge", "lesson")
+
+
+def ratio(job: str, baseline: float, ours: float) -> None:
+    print(f"{job}: {baseline:.3f} s against {ours:.3f} s, {baseline / ours:.1f} times")
+
+
+def warm_up() -> None:
+    """Compile bytecode and native code, which users wait for only once."""
+    package = find_spec("cp_queens")
+    assert package and package.origin
+    compileall.compile_dir(Path(package.origin).parent, quiet=1)
+    for job in (("count", 8), ("solve", 99, "--limit", 1), ("optimize", 11, "--minimize", "q[0]")):
+        plain(*job)
+    plain("count", 8, **PORTABLE)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+    parser.add_argument("--baselines", type=Path, default=Path("../shared/baselines"))
+    parser.add_argument(
+        "--corpus", type=Path, default=os.environ.get("CPQUEENS_CORPUS", "../shared/corpus")
+    )
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(SECTIONS):
+        parser.error(f"unknown section {unknown.pop()}")
+    warm_up()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmarks = Benchmarks(options.baselines, options.corpus, options.rounds, Path(scratch))
+        for section in options.sections or SECTIONS:
+            print(f"\n== {section}")
+            getattr(benchmarks, section)()
+
+
+if __name__ == "__main__":
+    main()
