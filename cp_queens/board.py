@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -73,6 +74,11 @@ def boards_of(batch: Batch) -> Iterator[Board]:
         board = object.__new__(Board)
         object.__setattr__(board, "columns", tuple(columns))
         yield board
+
+
+def digest(board: Batch) -> bytes:
+    """A short name by which to know a huge board again."""
+    return blake2b(np.ascontiguousarray(board).data, digest_size=16).digest()
 
 
 def spaced(columns: Iterable[int]) -> str:

@@ -70,6 +70,15 @@ def test_python_is_a_member():
     assert len(found.repair) == 2
 
 
+@pytest.mark.parametrize(
+    "rules", [["q[14] == q[15] + 1"], ["q[14] < q[15]", "q[15] < q[9]", "q[9] < q[14]"]]
+)
+def test_rules_that_contradict_each_other_are_not_searched_for(rules):
+    found = explain(Problem(30).require(*rules, "q[0] > 2"), time_limit=60)
+    assert (found.status, found.conflict) == ("complete", rules)
+    assert found.stats.nodes < 100_000
+
+
 def test_a_huge_board():
     found = explain(Problem(5000).place(0, 0).place(9, 9).place(20, 20).block(5, 7))
     assert len(found.conflict) == len(found.repair) == 2

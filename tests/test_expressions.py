@@ -55,6 +55,7 @@ def test_an_expression_means_what_python_computes(text):
         "q[0] * 2**55 // 2**54 == 4",
         "(q[0] % 2) ** 1000001",
         "1 // 0 == 0",
+        "(q[0] * 10**9) % (10**9 + 7) > 5",
     ],
 )
 def test_corners_of_python(text):
@@ -119,6 +120,10 @@ def test_a_hundred_brackets():
         ("q > 1", "not a list"),
         ("q[:2] == (0, 4)", "two lists or two tuples"),
         ("q[r] > 0 for r in range(n)", "all(...)"),
+        ("[(1, 2), [1, 2]][q[0] % 2] == (1, 2)", "one kind"),
+        ("all(sum(a for a, b in z) for z in [zip(q, q)])", "cannot be an item"),
+        ("all(sum(z) for z in ((x for x in q) for y in q))", "over generators"),
+        ("sum(n for x in [1, 2] if n for n in [3]) == 3", "unknown name n"),
         ("at(1)", "at(row, column)"),
         ("symmetric(45)", "symmetric(180)"),
         ("(q[0] > 1", "never closed"),

@@ -79,6 +79,25 @@ def test_compare_debugs_a_post(rule, fault, board):
     assert f"{type(rule).__name__}: post is {fault}" in result.differences[0].reason
 
 
+def test_restarts_do_not_make_the_order_depend_on_timing():
+    class Loose(Posted):
+        def post(self, model, queens):
+            super().post(model, queens)
+            for queen in queens:
+                model.add(queen >= 0).only_enforce_if(model.new_bool_var(""))
+
+    problem = Problem(8).require(Loose())
+    runs = {tuple(listed(problem, engine="cp-plain", order="found", limit=8)) for _ in range(4)}
+    assert len(runs) == 1
+
+
+def test_a_predicate_may_run_a_search_of_its_own():
+    def has_company(columns):
+        return count(Problem(4).require(lambda other: other != columns)).value == 1
+
+    assert listed(Problem(4).require(has_company), time_limit=60) == brute_force(4)
+
+
 def test_a_loose_post_stops_a_search():
     for task in (listed, count):
         with pytest.raises(DisagreementError, match="TooLoose: post is too loose"):

@@ -3,7 +3,6 @@
 from contextlib import closing
 from typing import Annotated
 
-from cp_queens.board import as_batch
 from cp_queens.cli.console import commentator, say
 from cp_queens.cli.options import (
     CrossCheckOption,
@@ -116,22 +115,20 @@ def optimize_command(
         answer = {
             key: getattr(best, key) for key in ("engine", "status", "objective", "bound", "stats")
         }
-        batches = (
-            as_batch([board.columns for board in best.boards[i : i + writer.batch_size]], posed.n)
-            for i in range(0, len(best.boards), writer.batch_size)
-        )
-        finding = _optimum_in_words(best, every)
-        writer.write(batches, lambda: answer | {"count": len(best.boards)}, lambda: finding)
+        count, size = sum(map(len, best._batches)), writer.batch_size
+        batches = (b[i : i + size] for b in best._batches for i in range(0, len(b), size))
+        finding = _optimum_in_words(best, count, every)
+        writer.write(batches, lambda: answer | {"count": count}, lambda: finding)
     summarize(finding, best.engine, best.stats, best.confirmed_by)
-    if best.status == "complete" and not best.boards:
+    if best.status == "complete" and not count:
         suggest_explain(posed)
     return EXIT_CODES[best.status]
 
 
-def _optimum_in_words(best: Optimum, every: bool) -> str:
+def _optimum_in_words(best: Optimum, count: int, every: bool) -> str:
     if best.status != "complete":
-        found = f"{best.objective} so far" if best.boards else "no board so far"
+        found = f"{best.objective} so far" if count else "no board so far"
         return partial(best.status, f"{found}, and the bound is {best.bound}")
-    if not best.boards:
+    if not count:
         return "There is no solution on which the objective is defined"
-    return f"The optimum is {best.objective}" + f", on {plural(len(best.boards), 'board')}" * every
+    return f"The optimum is {best.objective}" + f", on {plural(count, 'board')}" * every

@@ -3,8 +3,8 @@
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,12 +17,18 @@ if TYPE_CHECKING:
 Predicate = Callable[[Sequence[int]], object]
 
 _PACKAGE = str(Path(__file__).parent.parent)
-_one_at_a_time = threading.RLock()  # users should not have to write thread-safe code
 
 
 @dataclass(frozen=True, eq=False)
 class UserRule(Rule):
     code: Constraint | Predicate
+    # Users should not have to write thread-safe code.
+    _one_at_a_time: AbstractContextManager[object] = field(
+        default_factory=threading.RLock, init=False, repr=False
+    )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return UserRule, (self.code,)
 
     @property
     def has_post(self) -> bool:
@@ -33,7 +39,7 @@ class UserRule(Rule):
     def holds(self, columns: Sequence[int]) -> bool:
         test = self.code.holds if isinstance(self.code, Constraint) else self.code
         try:
-            with _one_at_a_time:
+            with self._one_at_a_time:
                 return bool(test(columns))
         except (Exception, SystemExit) as error:
             raise _failure(error, str(self), _file_of(test)) from error

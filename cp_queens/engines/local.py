@@ -8,13 +8,12 @@ that are left. It can fail where there is a solution, so its silence proves noth
 from collections import Counter
 from collections.abc import Generator
 from functools import cache
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.board import Batch, as_batch
+from cp_queens.board import Batch, as_batch, digest
 from cp_queens.engines.native import Words, announcing_compilation, compiled, inlined
 from cp_queens.engines.protocol import Batches, Engine, Job
 from cp_queens.piece import Piece
@@ -53,7 +52,7 @@ class Local(Engine):
         give_up_at = patience
         while effort["nodes"] <= give_up_at and len(seen) != self.job.limit:
             board = yield from self._attempt(self._start(forbidden), source, effort)
-            if board is not None and (name := blake2b(board, digest_size=16).digest()) not in seen:  # type: ignore[arg-type]
+            if board is not None and (name := digest(board)) not in seen:
                 seen.add(name)
                 give_up_at = effort["nodes"] + patience
                 yield board

@@ -16,7 +16,7 @@ from cp_queens.expressions.build import FALSE, TRUE, ExpressionError
 from cp_queens.expressions.functions import Context, Function
 from cp_queens.expressions.sequences import Budget, Entry, Items, Queens, Value, number
 from cp_queens.expressions.source import Source
-from cp_queens.expressions.syntax import TOO_DEEP, error_at, parse_syntax
+from cp_queens.expressions.syntax import TOO_DEEP, error_at, names_in, parse_syntax
 from cp_queens.expressions.tree import Node
 
 Datum: TypeAlias = "int | tuple[Datum, ...]"
@@ -199,16 +199,16 @@ class _Expander:
         """Multiply out the nested loops whose lengths are known, rather than run into the limit."""
         if len(loops) == 1 or first.kind == "generator" or loops[0].ifs:
             return
-        turns, bound = len(first.fixed("a loop")), _names(loops[0].target)
+        turns, bound = len(first.fixed("a loop")), names_in(loops[0].target)
         for loop in loops[1:]:
-            is_range = isinstance(loop.iter, ast.Call) and _names(loop.iter.func) == {"range"}
-            if not turns or not is_range or _names(loop.iter) & bound:
+            is_range = isinstance(loop.iter, ast.Call) and names_in(loop.iter.func) == {"range"}
+            if not turns or not is_range or names_in(loop.iter) & bound:
                 return
             turns *= len(seq.sequence(self.value(loop.iter, scope)).fixed("a loop"))
             self.budget.expect(turns)
             if loop.ifs:
                 return
-            bound |= _names(loop.target)
+            bound |= names_in(loop.target)
 
     def _loop(
         self,
@@ -220,6 +220,8 @@ class _Expander:
     ) -> Iterator[Entry]:
         loop = node.generators[depth]
         for present, value in items.read(self.budget):
+            if isinstance(value, Items) and value.kind in ("generator", "iterator"):
+                raise error_at(self.source, loop.target, "a loop cannot run over generators")
             scope = dict(outer)
             self._bind(loop.target, value, scope)
             guard = self._guard(reached, present, value, loop.ifs, scope)
@@ -286,7 +288,3 @@ def _from_data(datum: Datum) -> Value:
     if isinstance(datum, int):
         return build.constant(datum)
     return seq.literal("list", [_from_data(part) for part in datum])
-
-
-def _names(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}

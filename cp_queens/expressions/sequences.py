@@ -121,8 +121,8 @@ def collect(kind: Kind, entries: Iterable[Entry], computed: Iterable[Node] = ())
     """Make every entry now, as Python does for a list."""
     kept, risks = [], list(computed)
     for present, value in entries:
-        if isinstance(value, Items) and not isinstance(value.entries, Sequence):
-            raise ExpressionError("a generator cannot be an item; put it in [ ]")
+        if isinstance(value, Items) and value.kind in ("generator", "iterator"):
+            raise ExpressionError("a generator, zip or enumerate cannot be an item of a list")
         inner = computed_for(value)
         if inner or not present.total:
             risks.append(build.choose(present, build.after(inner, TRUE), TRUE))
@@ -172,8 +172,8 @@ def _select(index: Node, options: list[Value], budget: Budget) -> Value:
     rows = [option for option in options if isinstance(option, Items)]
     if not rows:
         return build.element(index, [number(option) for option in options])
-    if len(rows) < len(options):
-        raise ExpressionError("a computed index needs all numbers or all lists to choose from")
+    if len(rows) < len(options) or len({row.kind for row in rows}) > 1:
+        raise ExpressionError("a computed index needs items that are all of one kind")
     table = [unfiltered(row, "a computed index", budget) for row in rows]
     length = build.element(index, [build.constant(len(row)) for row in table])
     entries = []

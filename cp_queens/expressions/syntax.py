@@ -66,6 +66,10 @@ def error_at(source: Source, node: ast.expr, message: str) -> InputError:
     return source.error(message, len(source.code.encode()[: node.col_offset].decode()))
 
 
+def names_in(node: ast.AST) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
 def _syntax_error(source: Source, error: SyntaxError) -> InputError:
     offset = error.offset - 1 if error.offset else len(source.code)
     typos = [(m, fix) for pattern, fix in _TYPOS.items() for m in re.finditer(pattern, source.code)]
@@ -121,13 +125,15 @@ def _children(
         return [(child, scope) for child in (*node.args, *(k.value for k in node.keywords))]
     if not isinstance(node, ast.GeneratorExp | ast.ListComp):
         return [(c, scope) for c in ast.iter_child_nodes(node) if isinstance(c, ast.expr)]
-    children = []
+    children = [(node.generators[0].iter, scope)]
+    # Past its first iterable, a comprehension's variables hide outer names even before their loop.
+    scope -= {name for loop in node.generators for name in names_in(loop.target)}
     for loop in node.generators:
-        children.append((loop.iter, scope))
+        children += [(loop.iter, scope)] * (loop is not node.generators[0])
         parts = list(ast.walk(loop.target))
         plain = all(isinstance(p, ast.Name | ast.Tuple | ast.List | ast.Store) for p in parts)
         if loop.is_async or not plain:
             raise error_at(source, loop.target, "a loop variable must be a plain name")
-        scope |= {part.id for part in parts if isinstance(part, ast.Name)}
+        scope |= names_in(loop.target)
         children += [(test, scope) for test in loop.ifs]
     return [*children, (node.elt, scope)]

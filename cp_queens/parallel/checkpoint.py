@@ -51,7 +51,8 @@ class Checkpoint(Ledger):
             try:
                 self._lock(run)
                 if self._database.execute("PRAGMA application_id").fetchone()[0]:
-                    self._read(problem)
+                    with run.off_the_clock():
+                        self._read(problem, run)
                 else:
                     self._create(problem)
                 self._database.execute("COMMIT")
@@ -134,7 +135,7 @@ class Checkpoint(Ledger):
         self._steps.append([_addition(self.pending[0])])
         self._write_changes()
 
-    def _read(self, problem: str) -> None:
+    def _read(self, problem: str, run: Run) -> None:
         execute = self._database.execute
         version = execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
@@ -148,6 +149,7 @@ class Checkpoint(Ledger):
         unfinished = []
         rows = execute("SELECT placed, weight, share, count FROM pieces ORDER BY rowid")
         for placed, weight, share, count in rows:
+            run.check()
             self._checksum += _digest(placed, weight, count)
             kinds = (placed, str), (weight, int), (share, float), (count, int | None)
             if not all(isinstance(value, kind) for value, kind in kinds) or not 0 <= share <= 1:

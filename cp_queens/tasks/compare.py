@@ -66,13 +66,26 @@ def compare(
     try:
         for each in problems:
             answers = [_run_engine(name, each, time_limit, threads, runs) for name in names]
-            checking = Run(activity=f"n = {each.n}, checking the boards")
-            differences += find_differences(each, answers, checking, brute_force=True)
+            differences += _examine(each, answers, time_limit)
         status: Status = "complete" if all(r.status == "complete" for r in runs) else "timeout"
     except Stopped as stop:
         status = stop.status
     agree = False if differences else True if status == "complete" else None
     return Comparison(agree, runs, differences, status)
+
+
+def _examine(problem: Problem, answers: list[Answer], time_limit: float | None) -> list[Difference]:
+    """Agreement needs every board checked. After a timeout there is none to be had, so then the
+    hunt for a difference is limited too."""
+    all_whole = all(answer.is_whole for answer in answers)
+    limit = None if all_whole or time_limit is None else max(time_limit, 1)
+    try:
+        run = Run(limit, f"n = {problem.n}, checking the boards")
+        return find_differences(problem, answers, run, brute_force=True)
+    except Stopped as stop:
+        if stop.status != "timeout":
+            raise
+        return []
 
 
 def _engine_names(engines: str | Iterable[str]) -> list[str]:

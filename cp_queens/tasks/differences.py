@@ -53,12 +53,13 @@ def find_differences(
 ) -> list[Difference]:
     """The smallest boards that are wrong, lost or repeated."""
     n = problem.n
-    if brute_force and n <= MAX_BRUTE_FORCE:
+    brute_force = brute_force and n <= MAX_BRUTE_FORCE
+    if brute_force:
         every = as_batch(list(permutations(range(n))), n)
         answers = [*answers, Answer(CHECKER, [every[_checked(problem, every, run)]], True)]
     keys, times = call(run, lambda: _tabulate(answers, n))
     boards = keys.view(_cell_type(n)).reshape(-1, n)
-    valid = _checked(problem, boards, run)
+    valid = times[-1] > 0 if brute_force else _checked(problem, boards, run)
     whole = np.array([answer.is_whole for answer in answers])
     disputed = ~valid | (times > 1).any(axis=0) | (times[whole] == 0).any(axis=0)
     differences = []
@@ -87,7 +88,8 @@ def _tabulate(answers: list[Answer], n: int) -> tuple[NDArray[Any], NDArray[np.u
             [np.empty((0, n), cell), *answer.batches], dtype=cell, casting="unsafe"
         )
         owned.append(np.unique(cells.view(f"S{n * cell.itemsize}").ravel(), return_counts=True))
-    keys = np.unique(np.concatenate([own for own, _ in owned]), return_counts=True)[0]
+    keys = np.sort(np.concatenate([own for own, _ in owned]), kind="stable")
+    keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
     times = np.zeros((len(answers), len(keys)), np.uint8)
     for row, (own, counts) in zip(times, owned, strict=True):
         row[np.searchsorted(keys, own)] = np.minimum(counts, 2)
@@ -95,7 +97,7 @@ def _tabulate(answers: list[Answer], n: int) -> tuple[NDArray[Any], NDArray[np.u
 
 
 def _checked(problem: Problem, boards: NDArray[Any], run: Run) -> NDArray[np.bool_]:
-    size = max(1, _CELLS_PER_CHECK // problem.n)
+    size = max(1, _CELLS_PER_CHECK // problem.n) if not shapes_of(problem).python else 256
 
     def check() -> NDArray[np.bool_]:
         valid = np.zeros(len(boards), bool)

@@ -1,7 +1,7 @@
 """The boards of a job, from one engine. Every task that needs boards gets them here."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
 import numpy as np
@@ -55,28 +55,31 @@ def listing(
     if job.in_order and not engine.keeps_order:
         yield from _sorted(search([Piece()]), engine.n)
     elif job.in_order and sieve.keeps_all and _mirroring_pays(engine):
-        parts = engine.split(Piece())
-        left = parts[: len(parts) // 2]
-        stored: list[Batch] = []
-        cells = 0
-        with closing(search(left)) as batches:
-            for batch in batches:
-                cells += batch.size
-                if cells <= _MAX_MIRRORED_CELLS:
-                    stored.append(batch)
-                yield batch
-        if cells <= _MAX_MIRRORED_CELLS:
-            yield from search(parts[len(left) : len(parts) - len(left)])
-            yield from (MIRROR.boards(batch[::-1]) for batch in reversed(stored))
-        else:
-            yield from search(parts[len(left) :])
+        yield from _by_mirroring(engine.split(Piece()), search)
     else:
         yield from search([Piece()])
 
 
 def _mirroring_pays(engine: Engine) -> bool:
-    """In sorted order, the right half of the boards is the left half mirrored and reversed."""
     return engine.is_slow_per_board and engine.is_large(Piece()) and engine.may_mirror
+
+
+def _by_mirroring(parts: list[Piece], search: Callable[[list[Piece]], Batches]) -> Batches:
+    """In sorted order, the right half of the boards is the left half mirrored and reversed."""
+    half = len(parts) // 2
+    stored: list[Batch] = []
+    cells = 0
+    with closing(search(parts[:half])) as batches:
+        for batch in batches:
+            cells += batch.size
+            if cells <= _MAX_MIRRORED_CELLS:
+                stored.append(batch)
+            yield batch
+    if cells > _MAX_MIRRORED_CELLS:
+        yield from search(parts[half:])
+        return
+    yield from search(parts[half : len(parts) - half])
+    yield from (MIRROR.boards(batch[::-1]) for batch in reversed(stored))
 
 
 def _small_pieces(engine: Engine, pieces: Iterable[Piece]) -> Iterator[Piece]:

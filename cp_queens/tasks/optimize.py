@@ -1,8 +1,9 @@
 """`optimize`: the best board."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from cp_queens.board import Board, boards_of
+from cp_queens.board import Batch, Board, boards_of
 from cp_queens.engines.auto import engine_to_optimize
 from cp_queens.errors import DisagreementError, InputError
 from cp_queens.expressions.operators import Expression
@@ -25,9 +26,13 @@ class Optimum:
     status: Status
     objective: int | None
     bound: int | None
-    boards: list[Board]
     stats: Stats
     confirmed_by: str | None
+    _batches: list[Batch] = field(repr=False, compare=False)
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        return [board for batch in self._batches for board in boards_of(batch)]
 
 
 def optimize(
@@ -59,9 +64,8 @@ def optimize(
             _confirm(search, best_boards(second, problem, objective, all, run, threads))
     except Stopped as stop:
         status, stats, second = stop.status, run.stats(), None
-    boards = [board for batch in search.boards for board in boards_of(batch)]
     value, bound = search.value(search.cost), search.value(search.bound)
-    return Optimum(name, status, value, bound, boards, stats, second)
+    return Optimum(name, status, value, bound, stats, second, search.boards)
 
 
 def _confirm(first: BestBoards, second: BestBoards) -> None:

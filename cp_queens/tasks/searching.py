@@ -4,11 +4,8 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from hashlib import blake2b
 
-import numpy as np
-
-from cp_queens.board import Batch
+from cp_queens.board import digest
 from cp_queens.engines.auto import fastest_complete
 from cp_queens.engines.protocol import Batches, Job
 from cp_queens.errors import DisagreementError
@@ -29,7 +26,7 @@ def local_listing(
         for batch in batches:
             if not call(run, partial(accepts, job.problem, batch)).all():
                 raise DisagreementError("the checker rejects a board from the local engine")
-            given.update(map(_name, batch))
+            given.update(map(digest, batch))
             yield batch
     successor = fastest_complete(job.problem, wants_all=False)
     if on_handover is None or successor is None:
@@ -38,9 +35,5 @@ def local_listing(
     run.done = 0.0
     with closing(listing(successor, job, run, jobs, unique=unique)) as batches:
         for batch in batches:
-            if len(new := batch[[_name(board) not in given for board in batch]]):
+            if len(new := batch[[digest(board) not in given for board in batch]]):
                 yield new
-
-
-def _name(board: Batch) -> bytes:
-    return blake2b(np.ascontiguousarray(board).data, digest_size=16).digest()

@@ -42,7 +42,9 @@ class Stream:
         order = None if order is None else one_of(order, ("sorted", "found"), "order")
         self._may_hand_over = str(engine).strip().lower() == "auto"
         in_order = order == "sorted" or (order is None and problem.n <= MAX_SORTED_SIZE)
-        few = limit is not None and (not in_order if self._may_hand_over else order != "sorted")
+        # Asking for `local` by name waives the default order, but not one that was asked for.
+        any_order = not in_order if self._may_hand_over else order != "sorted"
+        few = limit is not None and any_order
         self.engine = engine_to_solve(engine, problem, few=few, seeded=seed is not None)
         self._job = Job(
             problem,
@@ -78,7 +80,7 @@ class Stream:
                     if self._cross_check:
                         kept.append(batch)
                     elif self.count == self._job.limit:
-                        batches.close()
+                        batches.close()  # the reader may never ask again, so end here
                         self._end("limit")
                     yield batch
             self._stop_the_clock()

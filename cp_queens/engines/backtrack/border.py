@@ -11,13 +11,13 @@ from cp_queens.engines.backtrack.tables import Frame
 from cp_queens.piece import Piece
 from cp_queens.symmetry import Symmetry
 
-_MAX_SIZE = 32  # the classes are picked out of size**4 placements
+_MAX_ROWS = 27  # the pieces are listed at once, and beyond this that would hold up a stop
 
 
 def border_pieces(frame: Frame) -> list[Piece] | None:
     """None where this split saves nothing. The border is that of the open rows and columns."""
     size, symmetries = len(frame.rows), frame.shapes.symmetries
-    if len(symmetries) == 1 or not 4 <= size <= _MAX_SIZE:
+    if len(symmetries) == 1 or not 4 <= size <= _MAX_ROWS:
         return None
     borders = _placements(frame)
     own = _rank(borders, size)

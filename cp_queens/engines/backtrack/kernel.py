@@ -162,19 +162,18 @@ def _branch(
     elif fewest == 2 or twice != thrice:
         _add_most_blamed_pair(state, depth, twice & ~thrice)
     else:
-        r = _tightest_watched_row(tables, state, depth, tightest)
+        r = _tightest_involved_row(tables, state, depth, tightest)
         _add_moves(state, depth, r, masks[depth, r])
     return True
 
 
 @inlined
-def _tightest_watched_row(tables: Tables, state: State, depth: int, otherwise: int) -> int:
+def _tightest_involved_row(tables: Tables, state: State, depth: int, otherwise: int) -> int:
     """Rows that a clause is waiting for go first, so that it is judged early."""
-    least, rows = 65 << 6 | otherwise, state.open_rows[depth] if len(tables.watches) else 0
+    least, rows = 65 << 6 | otherwise, state.open_rows[depth] & tables.involved
     while rows:
         r, rows = lowest_index(rows), without_lowest(rows)
-        if tables.watch_starts[r] < tables.watch_starts[r + 1]:
-            least = min(least, popcount(state.masks[depth, r]) << 6 | r)
+        least = min(least, popcount(state.masks[depth, r]) << 6 | r)
     return least & 63
 
 

@@ -28,6 +28,7 @@ class Tables(NamedTuple):
     groups: Words  # [group, row]: squares of which one must hold a queen
     watch_starts: Words  # a queen in `row` wakes watches[watch_starts[row]:watch_starts[row + 1]]
     watches: Words  # a clause of the program, a mask of its rows, and its cost
+    involved: int  # a mask of the rows that a clause ties to another row
 
 
 class Frame:
@@ -96,14 +97,16 @@ def make_tables(frame: Frame) -> tuple[Tables, Program] | None:
 
     clauses = [postorder(part) for clause in shapes.clauses for part in _parts(clause)]
     program = assemble(clauses, list(frame.row_index), shapes.placed)
-    narrow = []
+    narrow, involved = [], 0
     watches: list[list[tuple[int, int, int]]] = [[] for _ in range(size)]
     for index, nodes in enumerate(clauses):
         rows = [frame.row_index[row] for row in rows_of(nodes) if row in frame.row_index]
+        mask = sum(1 << row for row in rows)
+        involved |= mask if len(rows) > 1 else 0
         if len(rows) <= 2:
             narrow.append((index, *[*rows, -1, -1][:2]))
             continue
-        watch = index, sum(1 << row for row in rows), sum(len(node.args) for node in nodes)
+        watch = index, mask, sum(len(node.args) for node in nodes)
         for row in rows:
             watches[row].append(watch)
     tables = Tables(
@@ -113,12 +116,26 @@ def make_tables(frame: Frame) -> tuple[Tables, Program] | None:
         np.array(groups, np.int64).reshape(len(groups), size),
         np.cumsum([0, *map(len, watches)], dtype=np.int64),
         np.array([w for row in watches for w in row], np.uint64).reshape(-1, 3).view(np.int64),
+        int(np.uint64(involved).view(np.int64)),
     )
     narrow_clauses = np.array(narrow, np.int64).reshape(-1, 3)
     possible = frame.is_consistent and not any(c.is_always(False) for c in shapes.clauses)
-    if possible and _tabulate(tables, program, narrow_clauses, program.registers.copy()):
-        return tables, program
-    return None
+    if not possible or not _tabulate(tables, program, narrow_clauses, program.registers.copy()):
+        return None
+    if involved:
+        _drop_unsupported(tables)
+    return tables, program
+
+
+def _drop_unsupported(tables: Tables) -> None:
+    """Remove each square that would leave another row empty (arc consistency). Otherwise rules
+    that contradict each other would be found out anew under every choice for the other rows."""
+    is_other = ~np.eye(len(tables.allowed), dtype=bool)[:, None, :]
+    while True:
+        hopeless = masks((((tables.keep & tables.allowed) == 0) & is_other).any(axis=2))
+        if not (tables.allowed & hopeless).any():
+            return
+        tables.allowed[:] &= ~hopeless
 
 
 def masks(grid: NDArray[np.bool_]) -> Words:

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 from ortools.sat.python.cp_model import CpModel, Domain, IntVar, LinearExpr
 
 from cp_queens.board import Square
+from cp_queens.expressions import build
 from cp_queens.expressions.tree import Node, Op, postorder
 
 Literal: TypeAlias = Any  # a Boolean variable or its negation
@@ -214,8 +215,7 @@ class Encoder:
         if d.low == d.high == 0:
             conditions.append(~self._true)
             return 0
-        size = max(-a.low, a.high)
-        quotient = self._new(node) if node.op is Op.DIVIDE else model.new_int_var(-size, size, "")
+        quotient = self._new(build.divide(a, d))
         remainder = model.new_int_var(min(0, d.low + 1), max(0, d.high - 1), "")
         if d.is_constant:
             product = d.value * quotient
@@ -223,7 +223,7 @@ class Encoder:
             divisor = self._new(d)
             conditions.append(self._truth(d))
             self._switch(divisor, self._truth(d), self._values[d], 1 if d.high > 0 else -1)
-            reach = size + max(-d.low, d.high)
+            reach = max(-a.low, a.high) + max(-d.low, d.high)
             product = model.new_int_var(-reach, reach, "")
             model.add_multiplication_equality(product, [divisor, quotient])
             is_positive = self._is_in(divisor, Domain.greater_or_equal(1))

@@ -65,20 +65,25 @@ class CpPlain(Engine):
         boards that it has found.
         """
         seen: set[tuple[int, ...]] = set()
-        while True:
-            recent, repeats = [], 0
+        is_stuck = True
+        while is_stuck:
+            recent: list[tuple[int, ...]] = []
+            repeats, is_stuck = 0, False
             with closing(solutions(solver, model, queens, effort)) as search:
                 for found in search:
-                    new = [board for board in dict.fromkeys(found) if board not in seen]
-                    seen.update(new)
-                    recent += new
-                    repeats += len(found) - len(new)
-                    yield as_batch(new, self.n)
-                    if repeats > _MAX_REPEATS * len(recent):
+                    given = len(recent)
+                    for board in found:  # one by one, so that timing has no say in a restart
+                        if board not in seen:
+                            seen.add(board)
+                            recent.append(board)
+                        elif (repeats := repeats + 1) > _MAX_REPEATS * len(recent):
+                            is_stuck = True
+                            break
+                    yield as_batch(recent[given:], self.n)
+                    if is_stuck:
                         break
-                else:
-                    return
-            model.add_forbidden_assignments(queens, recent)
+            if is_stuck:
+                model.add_forbidden_assignments(queens, recent)
 
 
 class Cp(CpPlain):
