@@ -1,7 +1,7 @@
 """Boards and their squares."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import NamedTuple, TypeAlias
@@ -30,7 +30,7 @@ class Board:
     columns: tuple[int, ...]
 
     def __init__(self, columns: Iterable[int]) -> None:
-        if isinstance(columns, str | bytes) or not isinstance(columns, Iterable):
+        if isinstance(columns, str | bytes | Mapping | Set) or not isinstance(columns, Iterable):
             raise InputError(f"a board is a list of columns, not {quoted(columns)}")
         numbers = tuple(c if type(c) is int else whole_number(c, "a column") for c in columns)
         n = board_size(len(numbers))

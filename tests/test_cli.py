@@ -100,7 +100,10 @@ def test_an_output_file_is_whole_or_untouched(cli, file, tmp_path):
 def test_an_answer_never_replaces_its_problem(cli, file):
     puzzle = file("n = 4")
     assert cli("solve", puzzle, "-o", puzzle).code == 2
+    assert cli("export", puzzle, "--format", "cpsat", "-o", puzzle).code == 2
     assert puzzle.read_text() == "n = 4"
+    model = file("def constraints(n): return []", "model.py")
+    assert cli("solve", 4, "--model", model, "-o", model).code == 2
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -128,6 +131,12 @@ def test_a_closed_pipe_ends_quietly():
         assert process.stdout.readline().startswith("0 2 4 1 ")
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == ("", 0)
+
+
+def test_a_closed_pipe_does_not_turn_a_failed_check_into_a_pass(file):
+    with start("check", file("0 1 2 3\n" * 5000)) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 1)
 
 
 def test_a_listing_does_not_pile_up_in_memory(cli):

@@ -12,7 +12,7 @@ from cp_queens.board import board_size
 from cp_queens.cli.console import commentator, say
 from cp_queens.cli.options import JobsOption, OutputOption, Rules, format_option, option
 from cp_queens.cli.outcome import DISAGREEMENT, EXIT_CODES, json_line
-from cp_queens.cli.output import destination, pick_format
+from cp_queens.cli.output import pick_format
 from cp_queens.errors import InputError
 from cp_queens.problem import Problem
 from cp_queens.render.chart import growth_chart, need_matplotlib
@@ -55,12 +55,12 @@ def compare_command(
         need_matplotlib()
     problems = _problems(problem, rules)
     with ExitStack() as stack:
-        out = stack.enter_context(destination(output, unless=[problem, plot]))
-        chart = stack.enter_context(destination(plot)) if plot else None
+        out = stack.enter_context(rules.destination(output, problem, plot))
+        chart = stack.enter_context(rules.destination(plot, problem)) if plot else None
         stack.enter_context(commentator.searching())
         result = compare(problems, engines=engines, time_limit=time_limit, jobs=jobs)
         if format == "json":
-            out.write(
+            out.write_verdict(
                 json_line(
                     {
                         **vars(result),
@@ -70,9 +70,9 @@ def compare_command(
                 )
             )
         elif format == "csv":
-            out.write(as_csv(result))
+            out.write_verdict(as_csv(result))
         else:
-            out.write("\n".join([table(result, out.screen), *verdict(result), ""]))
+            out.write_verdict("\n".join([table(result, out.screen), *verdict(result), ""]))
         if chart:
             chart.write(growth_chart(result, kind))
     if format in ("json", "csv") or output:

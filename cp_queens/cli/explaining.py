@@ -12,7 +12,7 @@ from cp_queens.cli.options import (
     format_option,
 )
 from cp_queens.cli.outcome import EXIT_CODES, json_line, partial
-from cp_queens.cli.output import destination, pick_format
+from cp_queens.cli.output import pick_format
 from cp_queens.errors import plural, printable
 from cp_queens.problem import Problem
 from cp_queens.render import svg
@@ -42,13 +42,11 @@ def explain_command(
     posed = rules.problem(problem)
     if format == "svg":
         svg.need_room(posed.n, svg.MAX_SIZE)
-    with destination(output, unless=[problem]) as out, commentator.searching():
+    with rules.destination(output, problem) as out, commentator.searching():
         found = explain(posed, time_limit=time_limit)
         if format == "json":
             answer = {key: value for key, value in vars(found).items() if not key.startswith("_")}
-            out.write(
-                json_line({"n": posed.n, **answer, "board": found.board and found.board.columns})
-            )
+            out.write(json_line({**answer, "board": found.board and found.board.columns}))
         elif format == "svg":
             out.write(_picture(found, posed))
         else:

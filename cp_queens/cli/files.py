@@ -8,7 +8,7 @@ import typer
 from cp_queens.cli.console import say
 from cp_queens.cli.options import OutputOption, ProblemArgument, Rules, format_option, option
 from cp_queens.cli.outcome import DISAGREEMENT, json_line
-from cp_queens.cli.output import destination, pick_format
+from cp_queens.cli.output import pick_format
 from cp_queens.errors import InputError, plural, printable
 from cp_queens.formats.boards import read_boards
 from cp_queens.formats.cpsat_file import write_cpsat
@@ -51,7 +51,7 @@ def check_command(
     placements, remarks = read_boards(read_file(file))
     for remark in remarks:
         say(remark)
-    with destination(output, unless=[file, problem]) as out:
+    with rules.destination(output, file, problem) as out:
         violations: list[list[Violation]] = []
         for n, same_size in groupby(placements, key=lambda placement: placement.n):
             violations += check_all(list(same_size), posed or rules.of_size(n))
@@ -61,7 +61,7 @@ def check_command(
             boards = [
                 {"columns": p.columns, "violations": [*map(vars, found)]} for p, found in results
             ]
-            out.write(json_line({"valid": not bad, "boards": boards}))
+            out.write_verdict(json_line({"valid": not bad, "boards": boards}))
         else:
             lines = [
                 f"Board {number}{f' (line {place.line})' if place.line else ''}: {violation}"
@@ -74,7 +74,7 @@ def check_command(
                 if bad
                 else f"{plural(total, 'valid board')}."
             )
-            out.write(printable("\n".join(lines)) + "\n")
+            out.write_verdict(printable("\n".join(lines)) + "\n")
     return DISAGREEMENT if bad else 0
 
 
@@ -92,7 +92,7 @@ def export_command(
     """
     format = pick_format(format, output, _EXPORT_FORMATS)
     posed = rules.problem(problem)
-    with destination(output) as out:
+    with rules.destination(output, problem) as out:
         if format == "cpsat":
             # OR-Tools itself reads a file as text only under one of these endings.
             as_text = output in (None, "-") or str(output).endswith(("txt", ".textproto"))

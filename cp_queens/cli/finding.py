@@ -15,7 +15,7 @@ from cp_queens.cli.options import (
     option,
 )
 from cp_queens.cli.outcome import EXIT_CODES, partial, suggest_explain, summarize
-from cp_queens.cli.output import destination, pick_format
+from cp_queens.cli.output import pick_format
 from cp_queens.cli.showing import FORMATS, BoardWriter
 from cp_queens.errors import plural
 from cp_queens.tasks.optimize import Optimum, optimize
@@ -73,7 +73,7 @@ def solve_command(
             return f"Stopped at the limit of {found}; there may be more"
         return partial(stream.status, f"{found} so far")
 
-    with destination(output, unless=[problem]) as out, commentator.searching():
+    with rules.destination(output, problem) as out, commentator.searching():
         writer = BoardWriter(format, posed, out)
         with closing(stream.batches(writer.batch_size)) as batches:
             writer.write(batches, outcome, finding)
@@ -102,7 +102,7 @@ def optimize_command(
     """
     format = pick_format(format, output, FORMATS)
     posed = rules.problem(problem)
-    with destination(output, unless=[problem]) as out, commentator.searching():
+    with rules.destination(output, problem) as out, commentator.searching():
         writer = BoardWriter(format, posed, out)
         best = optimize(
             posed,
@@ -113,22 +113,23 @@ def optimize_command(
             **vars(search),
         )
         answer = {
-            key: getattr(best, key) for key in ("engine", "status", "objective", "bound", "stats")
+            key: getattr(best, key)
+            for key in ("engine", "status", "count", "objective", "bound", "stats")
         }
-        count, size = sum(map(len, best._batches)), writer.batch_size
+        size = writer.batch_size
         batches = (b[i : i + size] for b in best._batches for i in range(0, len(b), size))
-        finding = _optimum_in_words(best, count, every)
-        writer.write(batches, lambda: answer | {"count": count}, lambda: finding)
+        finding = _optimum_in_words(best, every)
+        writer.write(batches, lambda: answer, lambda: finding)
     summarize(finding, best.engine, best.stats, best.confirmed_by)
-    if best.status == "complete" and not count:
+    if best.status == "complete" and not best.count:
         suggest_explain(posed)
     return EXIT_CODES[best.status]
 
 
-def _optimum_in_words(best: Optimum, count: int, every: bool) -> str:
+def _optimum_in_words(best: Optimum, every: bool) -> str:
     if best.status != "complete":
-        found = f"{best.objective} so far" if count else "no board so far"
+        found = f"{best.objective} so far" if best.count else "no board so far"
         return partial(best.status, f"{found}, and the bound is {best.bound}")
-    if not count:
+    if not best.count:
         return "There is no solution on which the objective is defined"
-    return f"The optimum is {best.objective}" + f", on {plural(count, 'board')}" * every
+    return f"The optimum is {best.objective}" + f", on {plural(best.count, 'board')}" * every

@@ -1,5 +1,6 @@
 """The program: its commands, its errors and its exit."""
 
+import gc
 import os
 import re
 import signal
@@ -66,6 +67,8 @@ def run_command(arguments: Sequence[str]) -> int:
         return _fail(_usage_message(error, arguments), BAD_INPUT)
     except InputError as error:
         return _fail(str(error), BAD_INPUT)
+    except OSError as error:
+        return _fail(str(error), BAD_INPUT)
     except MemoryError:
         return _fail("out of memory", BAD_INPUT)
     except DisagreementError as error:
@@ -92,6 +95,7 @@ def _fail(message: str, code: int) -> int:
 def main() -> NoReturn:
     # Unwind on `kill` too, so that a checkpoint is saved and no half-written file stays behind.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    gc.set_threshold(100_000)  # a large file becomes millions of lists, none of them garbage
     code = run_command(sys.argv[1:])
     try:
         if sys.stdout:

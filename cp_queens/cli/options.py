@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from cp_queens.cli.console import say
+from cp_queens.cli.output import Output, destination
 from cp_queens.constraints.squares import Block, Place
 from cp_queens.constraints.variants import VARIANTS
 from cp_queens.engines import catalog
@@ -92,6 +94,10 @@ class Rules:
         as_used = revise(reading.problem, variant=problem.variant)
         say(f"Read {file.name} as {reading._replace(problem=as_used).summary()}.")
         return problem
+
+    def destination(self, path: str | None, *files: str | None) -> AbstractContextManager[Output]:
+        """Where to write, which must not be a model or one of the command's other files."""
+        return destination(path, unless=[*files, *(self.model or [])])
 
     def of_size(self, n: int) -> Problem:
         if self.first_diagonals is not None:

@@ -39,6 +39,11 @@ class Output:
     def __init__(self, stream: BinaryIO, name: str, screen: Screen | None = None) -> None:
         self._stream, self._name, self.screen = stream, name, screen
 
+    def write_verdict(self, content: str) -> None:
+        """For a command whose exit code is an answer, which a closed pipe must not turn to 0."""
+        with suppress(ClosedPipe):
+            self.write(content)
+
     def write(self, content: str | bytes) -> None:
         if isinstance(content, str):
             encoding = sys.stdout.encoding if self.screen else "utf-8"

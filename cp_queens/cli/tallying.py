@@ -13,7 +13,7 @@ from cp_queens.cli.options import (
     option,
 )
 from cp_queens.cli.outcome import EXIT_CODES, json_line, partial, suggest_explain, summarize
-from cp_queens.cli.output import destination, pick_format
+from cp_queens.cli.output import pick_format
 from cp_queens.errors import plural, shorten
 from cp_queens.render import svg
 from cp_queens.render.terminal import heat_table
@@ -47,7 +47,7 @@ def count_command(
     """
     format = pick_format(format, output, _COUNT_FORMATS)
     posed = rules.problem(problem)
-    with destination(output, unless=[problem, checkpoint]) as out, commentator.searching():
+    with rules.destination(output, problem, checkpoint) as out, commentator.searching():
         total = count(
             posed, unique=unique, checkpoint=checkpoint, scheduler=scheduler, **vars(search)
         )
@@ -83,7 +83,7 @@ def heatmap_command(
     posed = rules.problem(problem)
     if format == "svg":
         svg.need_room(posed.n, svg.MAX_SQUARES_SIZE)
-    with destination(output, unless=[problem]) as out, commentator.searching():
+    with rules.destination(output, problem) as out, commentator.searching():
         heat = heatmap(posed, **vars(search))
         total = heat.count if heat.status == "complete" else None
         found = plural(heat.count, "solution")

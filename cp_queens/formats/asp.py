@@ -7,7 +7,7 @@ from cp_queens.errors import InputError, quoted
 from cp_queens.formats.brackets import Atom
 from cp_queens.formats.fields import size_of
 from cp_queens.formats.reading import Reading, based_square
-from cp_queens.formats.text import as_typed, without
+from cp_queens.formats.text import ASP_COMMENT, as_typed, without
 from cp_queens.problem import Problem
 
 _NUMBER = r"\s*(-?[0-9]{1,18})\s*"
@@ -24,7 +24,7 @@ def read_asp(text: str) -> Reading:
     sizes: dict[int, int] = {}  # the line that gives each
     numbers: list[tuple[int, int, int]] = []  # the 2009 competition lists num(1) to num(n)
     blocks = []
-    bare = without(r"%\*[\s\S]*?\*%|(?:%|#\s|//).*", as_typed(text))
+    bare = without(rf"{ASP_COMMENT}|(?:%|#\s|//).*", as_typed(text))
     for line, content in enumerate(bare.split("\n"), 1):
         for size, first, last, row, column, other in _FACT.findall(content):
             if other:

@@ -15,7 +15,7 @@ POSITION = QUEENS | BLOCKED | FREE
 DELIMITERS = (";", ",", "\t", "|")
 
 COMMENT = re.compile(r"\s*\"?(#|%|//|--\s*[^\W\d_]{2}|;\s*[^\W\d_]{2}[^;]*$)")
-_TRAILING_COMMENT = re.compile(r"(?<=\S)[ \t]*//.*|(?<=\S)[ \t]+[#%] ?[^\W\d_qxQX]{2}[^,;|\t]*$")
+_TRAILING_COMMENT = re.compile(r"(?<=\S)[ \t]*+//.*|(?<=\S)[ \t]++[#%] ([^#%]*)$")
 _DECORATION = re.compile(r"\s*([-+ ]*\+[-+ ]*|={3,}|\|( ?:?-{3,}:? ?\|)+|[─-╿ ]{3,})\s*")
 _ROW_LABEL = re.compile(r"\s*([0-9]{1,3})[ \t|│:]+([^0-9]*?)[ \t|│]*(?:\1\s*)?")
 _SIZE = re.compile(
@@ -29,14 +29,20 @@ class Line(NamedTuple):
 
 
 def content_lines(text: str) -> list[Line]:
-    """Without empty lines, rules, comments at the ends of lines and labels on rows."""
+    """Without empty lines, the frames of diagrams, and labels on rows and columns."""
     lines = []
     for number, line in enumerate(unicodedata.normalize("NFC", as_typed(text)).split("\n"), 1):
-        if len(line) < 10_000:  # nobody annotates longer ones, and the patterns would be slow
-            line = "" if _DECORATION.fullmatch(line) else _TRAILING_COMMENT.sub("", line)
-        if line.strip(" "):
+        if line.strip(" ") and not (len(line) < 1000 and _DECORATION.fullmatch(line)):
             lines.append(Line(number, line.strip(" ").replace("│", "|")))
     return _without_labels(lines)
+
+
+def without_comment(text: str) -> str:
+    """Drop a comment after the cells. A # with only squares after it is a blocked square."""
+    match = _TRAILING_COMMENT.search(text)
+    if not match or (match[1] is not None and set(match[1]) - {*DELIMITERS, " "} <= POSITION):
+        return text
+    return text[: match.start()]
 
 
 def _without_labels(lines: list[Line]) -> list[Line]:

@@ -13,9 +13,10 @@ from cp_queens.formats.cells import (
     content_lines,
     split_cells,
     stated_size,
+    without_comment,
 )
 
-_PROSE = re.compile(r"[^\W\d_qxQX]{3}")
+_SENTENCE = re.compile(r"\s*(#+|%|//)\s.*[^\W\d_qxQX]{3}")
 _SETTING = re.compile(r"(?i)\W*(?!sep=)(\w+\s*=(?!=)|(variant|place|blocks?|constraints?)\s*:)")
 
 
@@ -26,7 +27,15 @@ class Row(NamedTuple):
 
 
 def find_grid(text: str) -> list[Row]:
+    """A comment after a row is looked for only if need be, since a region can be called #."""
     lines = content_lines(text)
+    try:
+        return _find(lines)
+    except InputError:
+        return _find([Line(number, without_comment(line)) for number, line in lines])
+
+
+def _find(lines: list[Line]) -> list[Row]:
     separator, width = _layout(lines)
     rows = [
         Row(line.number, split_cells(line.text, separator), line.text)
@@ -35,7 +44,7 @@ def find_grid(text: str) -> list[Row]:
     ]
     rows, width = _without_margins(rows, width)
     grid = _grid_rows(rows, width)
-    if not grid:
+    if not grid or (width == 1 and len(rows) > 1 and grid[0].cells[0] not in {*POSITION, "0", "1"}):
         raise InputError("there is no problem in this file that cpqueens can read")
     in_grid = {row.line for row in grid}
     check_asides([row for row in rows if row.line not in in_grid], grid, width)
@@ -69,9 +78,7 @@ def square(rows: list[Row]) -> list[Row]:
 
 def _layout(lines: list[Line]) -> tuple[str, int]:
     """The separator and the width under which the text holds the largest square."""
-    texts = [
-        line.text for line in lines if not (COMMENT.match(line.text) and _PROSE.search(line.text))
-    ]
+    texts = [line.text for line in lines if not _SENTENCE.match(line.text)]
     best = (0, 0, "", 1)
     for separator in (*DELIMITERS, " ", ""):
         if separator in DELIMITERS:
@@ -137,7 +144,7 @@ def _check_aside(row: Row, known: set[str], width: int, *, is_above: bool, rows_
         return
     is_comment = COMMENT.match(row.text)
     is_rule = len(set(row.text) - set(" ")) == 1 and row.text[0] in "#-_*" and rows_found == width
-    if is_rule and (is_above or is_comment) and abs(len(filled) - width) > 1:
+    if is_rule and (is_above or is_comment) and len(filled) not in (width - 1, width):
         return
     if familiar == len(filled) > 1 or (2 * familiar > len(filled) and rows_found < width):
         raise _ragged(row, width)

@@ -5,21 +5,27 @@ import re
 
 from cp_queens.errors import InputError, whole_number
 from cp_queens.formats.asp import read_asp
-from cp_queens.formats.cells import COMMENT, stated_size
+from cp_queens.formats.cells import COMMENT, DELIMITERS, split_cells, stated_size
 from cp_queens.formats.essence import read_essence
 from cp_queens.formats.minizinc import read_minizinc
 from cp_queens.formats.position import ROW_LIST, read_grid, read_nested_grid
 from cp_queens.formats.pycsp3 import read_pycsp3
 from cp_queens.formats.reading import Reading
-from cp_queens.formats.text import File, as_typed, blaming, read_file, without
+from cp_queens.formats.text import (
+    ASP_COMMENT,
+    C_COMMENT,
+    File,
+    as_typed,
+    blaming,
+    read_file,
+    without,
+)
 from cp_queens.formats.toml_file import read_toml
 from cp_queens.problem import Problem
 
 _ASSIGNMENT = re.compile(r"""(?i)(?!sep=)(int\s*:\s*)?["']?[\w.-]+["']?\s*=(?!=)""")
 _ESSENCE = re.compile(r"(?i)letting\s+\w+\s*(=|be\b)|language\s+essence|(num)?diags\s*=")
-_FACT = re.compile(r"\w+\s*\([-\w\s,.]*\)\s*\.")
-_HASH_ROW = re.compile(r"#[-.#*_xXqQ♛♕,;| \t]*")
-_BLOCK_COMMENT = r"/\*\s[\s\S]*?\*/|%\*\s[\s\S]*?\*%"
+_FACT = re.compile(r"(\w+|(?i:board|block|num)\s+)\([-\w\s,.]*\)\s*\.")
 
 
 def load(path: str | os.PathLike[str], *, first_diagonals: int | None = None) -> Problem:
@@ -40,16 +46,14 @@ def read_problem(file: File, first_diagonals: int | None) -> Reading:
 def _read(file: File, first_diagonals: int | None) -> Reading:
     """The content decides. The extension only settles what the content leaves open."""
     every = [
-        line.strip()[:1000] for line in without(_BLOCK_COMMENT, as_typed(file.text)).split("\n")
+        line.strip()[:1000]
+        for line in without(f"{C_COMMENT}|{ASP_COMMENT}", as_typed(file.text)).split("\n")
     ]
     lines = [line for line in every if line and not COMMENT.match(line) and line[:2] != "$ "]
     assignments = [line for line in lines if _ASSIGNMENT.match(line)]
-    # A size may be the whole file, or the heading of a grid whose rows all start with #.
-    size = stated_size(lines[0]) if lines else None
-    hash_rows = sum(bool(_HASH_ROW.fullmatch(line)) for line in every)
-    has_rows = (
-        len(lines) > 2 or any(map(ROW_LIST.match, lines)) or bool(size and hash_rows >= size[0])
-    )
+    size = stated_size(lines[0]) if lines else None  # the whole file, or the heading of a grid
+    has_rows = len(lines) > 2 or any(map(ROW_LIST.match, lines))
+    has_rows = has_rows or bool(size and _comments_are_rows(every, size[0]))
     is_headed_grid = has_rows and len(assignments) == 1 and stated_size(assignments[0])
 
     if lines and lines[0].startswith("{"):
@@ -66,3 +70,13 @@ def _read(file: File, first_diagonals: int | None) -> Reading:
     if size and size[0] == size[1] and len(lines) == 1 and not has_rows:
         return Reading(Problem(size[0]), "a board size")
     return read_grid(file.text)
+
+
+def _comments_are_rows(lines: list[str], n: int) -> bool:
+    """Every row of a grid may start with #, and then looks like a comment."""
+
+    def is_row(line: str) -> bool:
+        cuts = (split_cells(line, separator) for separator in (*DELIMITERS, " ", ""))
+        return any(len(cells) == n and " " not in cells for cells in cuts)
+
+    return 2 * sum(is_row(line) for line in lines if COMMENT.match(line)) > n > 1

@@ -2,11 +2,11 @@
 
 from cp_queens.formats.fields import read_fields, size_of
 from cp_queens.formats.reading import Reading
-from cp_queens.formats.text import as_typed, without
+from cp_queens.formats.text import C_COMMENT, as_typed, without
 from cp_queens.problem import Problem
 
 
 def read_minizinc(text: str) -> Reading:
-    bare = without(r"(?:%|#|//).*|/\*[\s\S]*?\*/", as_typed(text))
+    bare = without(f"(?:%|#|//).*|{C_COMMENT}", as_typed(text))
     fields = read_fields(bare, r"\b(?:int\s*:\s*)?(\w+)\s*=", ["n"])
     return Reading(Problem(size_of(fields["n"])), "MiniZinc data")

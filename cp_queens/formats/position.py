@@ -22,7 +22,9 @@ from cp_queens.formats.reading import Reading
 from cp_queens.formats.text import as_typed, blaming
 from cp_queens.problem import Problem
 
-ROW_LIST = re.compile(r"""\[\s*($|[\]\["'])|\[[^\]]*(,|[^\]]{999}|\b\w \w\b)""")
+ROW_LIST = re.compile(
+    r"""\[\s*($|[\]\["'])|\[(?![A-Za-z]{3}[^\]]*\]$)[^\]]*(,|[^\]]{999}|\b\w \w\b)"""
+)
 """The first line of a list of rows, and not a title such as [Level 3]."""
 
 _WITH_POINT = re.compile(r"^([0-9]+)\.0*(e\+00)?$")  # as spreadsheets and NumPy write 1
@@ -69,7 +71,7 @@ def _interpret(rows: list[Row]) -> Reading:
     rows = [row._replace(cells=[_WITH_POINT.sub(r"\1", c) for c in row.cells]) for row in rows]
     symbols = {cell for row in rows for cell in row.cells}
     is_matrix = symbols <= {"0", "1", ""}
-    if not is_matrix and symbols.isdisjoint(FREE) and not symbols <= POSITION:
+    if not is_matrix and symbols.isdisjoint([*FREE, "♛", "♕"]) and not symbols <= POSITION:
         return _regions(rows)
     rules: list[Rule] = []
     for r, row in enumerate(rows):
@@ -97,7 +99,7 @@ def _mixed(rows: list[Row]) -> InputError:
     """A grid with both free squares and names. The rarer kind is likely the mistake."""
     free = [(row.line, cell) for row in rows for cell in row.cells if cell in FREE]
     named = [(row.line, cell) for row in rows for cell in row.cells if cell not in POSITION]
-    if len(free) < len(named):
+    if 0 < len(free) < len(named):
         return InputError(f"line {free[0][0]}: a square has no region, only {quoted(free[0][1])}")
     return InputError(
         f"line {named[0][0]}: {quoted(named[0][1])} is not a symbol of a position; "

@@ -5,14 +5,14 @@ from cp_queens.errors import InputError
 from cp_queens.formats.brackets import pairs
 from cp_queens.formats.fields import read_fields, size_of
 from cp_queens.formats.reading import Reading, based_square
-from cp_queens.formats.text import as_typed, without
+from cp_queens.formats.text import C_COMMENT, as_typed, without
 from cp_queens.problem import Problem
 
 
 def read_pycsp3(text: str) -> Reading:
     """Not read with `json`, which knows no comments and keeps no line numbers."""
     bare = without(
-        r"(?m)(?:%|#|//)[^\"\n]*$|^[ \t]*(?:%|#|//).*|/\*[\s\S]*?\*/", as_typed(text)
+        r"(?m)(?:%|#|//)[^\"\n]*$|^[ \t]*(?:%|#|//).*|" + C_COMMENT, as_typed(text)
     ).rstrip()
     if not bare.endswith("}"):
         raise InputError(f"line {bare.count(chr(10)) + 1}: the JSON object is never closed")

@@ -13,6 +13,10 @@ from cp_queens.errors import InputError, quoted
 
 MAX_BYTES = 256 * 2**20
 
+# An unclosed one ends the attempt at the next opener, which keeps the search linear.
+C_COMMENT = r"/\*(?:(?!/\*)[\s\S])*?\*/"
+ASP_COMMENT = r"%\*(?:(?!%\*)[\s\S])*?\*%"
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -51,7 +55,7 @@ def read_file(path: str | os.PathLike[str]) -> File:
     with blaming(name):
         if len(content) > MAX_BYTES:
             raise InputError(f"the file is larger than the limit of {MAX_BYTES // 2**20} MiB")
-        text = re.sub(r"\r+\n|[\r\f\x85\u2028\u2029]", "\n", _decode(content)).lstrip("\ufeff")
+        text = re.sub(r"\r{1,2}\n|[\r\f\x85\u2028\u2029]", "\n", _decode(content)).lstrip("\ufeff")
         if not as_typed(text).strip():
             raise InputError("the file is empty")
     return File(name, Path(name).suffix.lower(), text)

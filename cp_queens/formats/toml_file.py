@@ -46,8 +46,9 @@ def read_toml(text: str) -> Reading:
     with blaming(lines.of_key("data")):
         problem = Problem(n, variant=variant, data=fields.get("data"))
     for name in problem.data:
-        if name in _KEYS:
-            raise InputError(f"{lines.of_key(name)}: {name} is under [data]; move it above")
+        if _looks_like_a_key(name):
+            place = lines.of_key(name)
+            raise InputError(f"{place}: {name} is under [data]; move it above, or rename it")
 
     rules: list[Rule] = []
     for key, value in fields.items():
@@ -65,6 +66,11 @@ def read_toml(text: str) -> Reading:
     return Reading(problem.require(*rules), "a problem file")
 
 
+def _looks_like_a_key(name: str) -> bool:
+    """A key written after [data] becomes data, and would be ignored without a word."""
+    return any(name.lower().removesuffix("s") == key.removesuffix("s") for key in _KEYS)
+
+
 def _parse(text: str) -> dict[str, Any]:
     """Curly quotes are put right only if they have to be, since a string may mean them."""
     for attempt in (text, as_typed(text)):
@@ -77,8 +83,9 @@ def _parse(text: str) -> dict[str, Any]:
 
 def _as_list(value: object) -> list[Any]:
     """One item may stand without a list around it."""
-    is_list = isinstance(value, list) and not (value and isinstance(value[0], int))
-    return value if is_list and isinstance(value, list) else [value]
+    if isinstance(value, list) and not (value and isinstance(value[0], int)):
+        return value
+    return [value]
 
 
 def _rule(key: str, item: Any, problem: Problem) -> Rule:
@@ -146,7 +153,7 @@ def write_toml(problem: Problem) -> str:
     if problem.data:
         lines += ["", "[data]"]
     for name, value in problem.data.items():
-        if name in _KEYS:
+        if _looks_like_a_key(name):
             raise InputError(f"a problem file cannot hold data called {name}; rename it")
         lines.append(_assignment(name if name.isascii() else _value(name), value))
     return "\n".join(lines) + "\n"

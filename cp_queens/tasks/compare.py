@@ -89,7 +89,11 @@ def _examine(problem: Problem, answers: list[Answer], time_limit: float | None) 
 
 
 def _engine_names(engines: str | Iterable[str]) -> list[str]:
-    words = engines.split(",") if isinstance(engines, str) else list(engines)
+    words = (
+        engines
+        if isinstance(engines, Iterable) and not isinstance(engines, str)
+        else str(engines).split(",")
+    )
     names: list[str] = []
     for word in words:
         if str(word).strip().lower() == "local":

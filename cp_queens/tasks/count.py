@@ -12,7 +12,7 @@ from cp_queens.constraints.variants import QUEEN_LIKE
 from cp_queens.engines import catalog
 from cp_queens.engines.auto import complete_engine
 from cp_queens.engines.protocol import Job
-from cp_queens.errors import IncompleteError, InputError
+from cp_queens.errors import IncompleteError, InputError, quoted
 from cp_queens.parallel.checkpoint import Checkpoint
 from cp_queens.parallel.cluster import ClusterPool, check_address
 from cp_queens.parallel.counting import Dispatcher
@@ -58,6 +58,8 @@ def count(
     name, threads = complete_engine(engine, problem, "count"), thread_count(jobs)
     if scheduler is not None:
         check_address(scheduler)
+    if not isinstance(checkpoint, str | os.PathLike | None):
+        raise InputError(f"a checkpoint is a file's name, not {quoted(checkpoint)}")
     burnside = unique and _burnside_applies(problem)
     sieves_classes = unique and not burnside
     description = _description(problem, sieves_classes) if checkpoint is not None else ""

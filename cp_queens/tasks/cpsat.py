@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from cp_queens.engines import catalog
+from cp_queens.engines.catalog import MAX_CP_SIZE
 from cp_queens.errors import InputError
 from cp_queens.problem import Problem, as_problem, shapes_of
 
@@ -16,7 +16,8 @@ def to_cpsat(problem: Problem | int) -> "tuple[CpModel, list[IntVar]]":
     To list its solutions, set `num_workers = 1`: with more, CP-SAT loses some without a word.
     """
     problem = as_problem(problem)
-    catalog.need_fit("cp", problem)
+    if problem.n > MAX_CP_SIZE:
+        raise InputError(f"a CP-SAT model is made up to n = {MAX_CP_SIZE:,}; TOML holds any size")
     for rule in shapes_of(problem).python:
         if not rule.has_post:
             raise InputError(

@@ -27,6 +27,7 @@ class Explanation:
     `origins` says where in a file each named constraint stands.
     """
 
+    n: int
     status: Status
     satisfiable: bool | None
     conflict: list[str] | None
@@ -42,7 +43,8 @@ class Explanation:
 def explain(problem: Problem | int, *, time_limit: float | None = None) -> Explanation:
     """A minimal conflict among the constraints, and the fewest of them to drop."""
     run = Run(time_limit, "explaining")
-    inquiry = _Inquiry(as_problem(problem), run)
+    problem = as_problem(problem)
+    inquiry = _Inquiry(problem, run)
     status: Status = "complete"
     try:
         inquiry.pursue()
@@ -50,6 +52,7 @@ def explain(problem: Problem | int, *, time_limit: float | None = None) -> Expla
         status = stop.status
     conflict, repair = inquiry.conflict, inquiry.repair
     return Explanation(
+        problem.n,
         status,
         inquiry.satisfiable,
         None if conflict is None else list(map(str, conflict)),

@@ -30,6 +30,10 @@ class Optimum:
     confirmed_by: str | None
     _batches: list[Batch] = field(repr=False, compare=False)
 
+    @property
+    def count(self) -> int:
+        return sum(map(len, self._batches))
+
     @cached_property
     def boards(self) -> list[Board]:
         return [board for batch in self._batches for board in boards_of(batch)]
