@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from cp_queens.board import Batch
+from cp_queens.constraints.variants import QUEEN_LIKE
 from cp_queens.engines.backtrack import kernel
 from cp_queens.engines.backtrack.border import border_pieces
 from cp_queens.engines.backtrack.counter import LaneCounter, lanes_win, load_lanes
@@ -13,7 +14,7 @@ from cp_queens.engines.backtrack.tables import Frame, make_tables
 from cp_queens.engines.native import announcing_compilation
 from cp_queens.engines.protocol import Batches, Engine, Job, Tallies
 from cp_queens.piece import Piece
-from cp_queens.problem import Problem
+from cp_queens.problem import Problem, shapes_of
 from cp_queens.run import Effort
 
 _WORK_PER_TICK = 3_000_000
@@ -27,10 +28,7 @@ class Backtrack(Engine):
         super().__init__(job)
         self._frame = Frame(self.shapes)
         self._native = make_tables(self._frame)
-        # A listing needs pieces only to feed the threads; a count shows its progress by them.
-        self._grain = (
-            1 / 32 if not job.counting or self.shapes.open_rows < _BORDER_ROWS else 1 / 1024
-        )
+        self._grain = _grain(job)
 
     def is_large(self, piece: Piece) -> bool:
         return piece.share > self._grain and self.open_rows(piece) > _SMALL_ROWS
@@ -88,6 +86,17 @@ class Backtrack(Engine):
             boards[:, list(self.shapes.placed)] = list(self.shapes.placed.values())
             boards[:, self._frame.rows] = found
         return boards
+
+
+def _grain(job: Job) -> float:
+    """The largest share of a job that is left in one piece."""
+    rows = shapes_of(job.problem).open_rows
+    if not job.counting:
+        return 1 / 32  # a piece's boards should fit in its buffer
+    if rows >= _BORDER_ROWS:
+        return 1 / 1024  # progress is shown by the piece
+    is_brief = rows < _BORDER_ROWS - 1 and job.problem.variant in QUEEN_LIKE
+    return 1 / 4 if is_brief else 1 / 32
 
 
 def load(job: Job) -> type[Engine]:
