@@ -147,7 +147,7 @@ class Benchmarks:
             ("solve", 64, "--limit", 1),
             ("optimize", 12, "--minimize", "sum(abs(q[r] - r) for r in range(n))"),
             ("solve", 30, "--limit", 1, "-c", "sum(q[:15]) == 250"),
-            ("solve", 30, "-c", "sum(q[:15]) < 100"),
+            ("solve", 30, "--limit", 1, "-c", "q[q[0]] == 29 and q[q[29]] == 3"),
             ("optimize", weighted),
         ):
             runs = {e: cpqueens(*job, "--engine", e, "--time-limit", 30) for e in ENGINES}

@@ -122,7 +122,7 @@ def _branch(
     before, after = masks[max(depth - 1, 0)], masks[depth]
     keep = tables.keep[row, column] if depth else before  # at depth 0 there is no queen yet
     once = twice = thrice = 0  # the columns that at least so many rows can take
-    least = 65 << 6  # the fewest squares in a row, and that row, so that one `min` finds both
+    least = 65 << 56  # one `min` finds the row with the fewest squares, and then the most blame
     rows = open_rows
     while rows:
         r, rows = lowest_index(rows), without_lowest(rows)
@@ -130,8 +130,8 @@ def _branch(
         thrice |= twice & mask
         twice |= once & mask
         once |= mask
-        least = min(least, popcount(mask) << 6 | r)
-    fewest, tightest = least >> 6, least & 63
+        least = min(least, popcount(mask) << 56 | (2**49 - state.blame[r]) << 6 | r)
+    fewest, tightest = least >> 56, least & 63
     if fewest == 0:
         state.blame[tightest] += 1
         return False
@@ -160,7 +160,7 @@ def _branch(
             r, rows = lowest_index(rows), without_lowest(rows)
             _add_moves(state, depth, r, masks[depth, r] & tables.groups[group, r])
     elif fewest == 2 or twice != thrice:
-        _add_most_blamed_pair(state, depth, twice & ~thrice)
+        _add_most_blamed_pair(state, depth, tightest if fewest == 2 else -1, twice & ~thrice)
     else:
         r = _tightest_involved_row(tables, state, depth, tightest)
         _add_moves(state, depth, r, masks[depth, r])
@@ -195,13 +195,9 @@ def _tightest_group(tables: Tables, state: State, depth: int) -> tuple[int, int]
 
 
 @inlined
-def _add_most_blamed_pair(state: State, depth: int, columns: int) -> None:
-    """Of the rows and `columns` with two squares left, take the one that has failed most."""
-    worst, rows = -1, state.open_rows[depth]
-    while rows:
-        row, rows = lowest_index(rows), without_lowest(rows)
-        is_pair = popcount(state.masks[depth, row]) == 2
-        worst = max(worst, state.blame[row] << 7 | row if is_pair else -1)
+def _add_most_blamed_pair(state: State, depth: int, row: int, columns: int) -> None:
+    """Of a row (or -1) and some columns with two squares left, take the one that failed most."""
+    worst = state.blame[row] << 7 | row if row >= 0 else -1
     while columns:
         line, columns = 64 + lowest_index(columns), without_lowest(columns)
         worst = max(worst, state.blame[line] << 7 | line)
