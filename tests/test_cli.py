@@ -126,6 +126,18 @@ def test_ctrl_c_keeps_what_was_found(engine):
     assert answer["count"] == len(answer["solutions"]) > 0
 
 
+def test_a_signal_cannot_make_a_count_miss_its_stop():
+    done = python(
+        "import signal\n"
+        "from cp_queens import count\n"
+        "signal.signal(signal.SIGALRM, lambda *_: None)\n"
+        "signal.setitimer(signal.ITIMER_REAL, 0.017, 0.017)\n"
+        "print(count(40, engine='counters', time_limit=0.5).status)\n"
+        "signal.setitimer(signal.ITIMER_REAL, 0)"
+    )
+    assert done.stdout == "timeout\n"
+
+
 def test_a_closed_pipe_ends_quietly():
     with start("solve", 16, "--format", "columns") as process:
         assert process.stdout.readline().startswith("0 2 4 1 ")

@@ -63,8 +63,9 @@ class Pool(Protocol):
 class ThreadPool:
     def __init__(self, tally: Tally, jobs: int) -> None:
         self._tally, self._jobs = tally, jobs
-        self._bundles: queue.SimpleQueue[tuple[list[Piece], float] | None] = queue.SimpleQueue()
-        self._reports: queue.SimpleQueue[Report | BaseException] = queue.SimpleQueue()
+        # Not SimpleQueue, whose timed get() can wait for ever if it is woken after its deadline.
+        self._bundles: queue.Queue[tuple[list[Piece], float] | None] = queue.Queue()
+        self._reports: queue.Queue[Report | BaseException] = queue.Queue()
         self._crew = Crew()
         for _ in range(jobs):
             self._crew.start(self._work)

@@ -31,7 +31,7 @@ def lanes_win(problem: Problem) -> bool:
     if not shapes.squares_only or problem.n > _MAX_SIZE:
         return False
     free = Frame(shapes).free
-    return bool(free.sum() >= 0.45 * free.size)
+    return bool(free.sum() >= free.size / 2)
 
 
 class LaneCounter(Engine):
