@@ -35,7 +35,10 @@ def listing(
     trust_posts: bool = False,
     split: bool = True,
 ) -> Batches:
-    """Batches that are never empty. Raises Stopped after the last one if the run stops early."""
+    """Batches that are never empty. Raises Stopped after the last one if the run stops early.
+
+    No piece is searched past the job's limit, so the caller must not read past it either.
+    """
     run.check()
     engine = prepare(name, job, run)
     sieve = Sieve(engine, unique=unique, trust_posts=trust_posts)
@@ -43,7 +46,7 @@ def listing(
     def search_piece(piece: Piece) -> Batches:
         effort: Effort = Counter()
         try:
-            yield from sieve.boards(piece, effort)
+            yield from first_boards(sieve.boards(piece, effort), job.limit)
         finally:
             run.add_effort(effort)
 
