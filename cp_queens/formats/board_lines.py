@@ -25,6 +25,8 @@ _AS_SOLVE_WRITES = re.compile(r"[.Q]+|[0-9]{1,8}( [0-9]{1,8}){2,}+")
 _LABEL = re.compile(r"[^:=]{1,80}[:=]\s*|[0-9]{1,9}[.)]\s+")
 _LIST = re.compile(r"""[\[(]\s*($|[-\[\](\"'.Q_,]|[0-9]+\.?[\s,;]+-?[0-9]|[a-z][0-9])""")
 _WORD = re.compile(r"[^\W\d_qxQX]{2}|(?i:q[0-9],)")
+# A row that starts with a blocked square, or with a spreadsheet's error such as #N/A.
+_NOT_A_COMMENT = re.compile(r"#[-.#_xXqQ]*[.Qq_][-.#_xXqQ]|#[A-Z/0!?]+[,;\t]")
 _LIKE_A_BOARD = re.compile(r"(\b[a-p]?[0-9]+\b\W+){3}[a-p]?[0-9]+\b|\.\..*[Qq]|[Qq]\.\.")
 
 Kind = Literal["squares", "numbers", "names", "size", "digits after a label", "prose"]
@@ -55,7 +57,7 @@ def _rows_from(line: Line, following: Iterator[Line]) -> Iterator[Row]:
     number, text = line.number, without_comment(line.text)
     if row := _row(number, text):
         yield row
-    elif COMMENT.match(text) and not re.match(r"#[-.#_xXqQ]{2}", text):
+    elif COMMENT.match(text) and not _NOT_A_COMMENT.match(text):
         yield Row("prose", number, [])
     elif text[0] in "[(" and not _WORD.search(text[:200]):
         yield from _flatten(_bracketed(Line(number, text), following))
@@ -72,8 +74,9 @@ def _labelled_or_prose(number: int, text: str) -> Row:
     if rest and (row := _row(number, rest)) and len(row.cells) > 2:
         return row._replace(kind="digits after a label") if rest.isdigit() else row
     sample = text[:1000]
-    words = sum(bool(_WORD.search(word)) for word in sample.split())
-    numbers = sum(word.isdigit() for word in sample.split())
+    tokens = re.split(r"[\s,;|]+", sample)
+    words = sum(bool(_WORD.search(token)) for token in tokens)
+    numbers = sum(token.isdigit() for token in tokens)
     is_drawn = "Q" in sample and len(set(sample)) <= 3 < len(sample)  # such as oQoo
     if not words or numbers > 2 * words or is_drawn or _LIKE_A_BOARD.search(sample):
         raise _unreadable(number, text)

@@ -75,8 +75,11 @@ def _from_text(text: str) -> Boards:
 def _without_prose(rows: list[Row]) -> tuple[list[Row], list[int]]:
     """`Found: 14200` is a board only if it has the size of the others, or there are no others."""
     sizes = {len(row.cells) for row in rows if row.kind in ("squares", "numbers", "names")}
+    has_drawings = any(row.kind == "squares" and any(row.cells) for row in rows)
     kept, skipped = [], []
     for row in rows:
+        if row.kind == "squares" and not has_drawings:  # a spreadsheet's empty line
+            continue
         if row.kind == "digits after a label":
             row = row._replace(kind="numbers" if not sizes or len(row.cells) in sizes else "prose")
         if row.kind == "prose":
