@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"(-?[0-9]{1,18})(?:\.0*)?")
 _AS_SOLVE_WRITES = re.compile(r"[.Q]+|[0-9]{1,8}( [0-9]{1,8}){2,}+")
 _LABEL = re.compile(r"[^:=]{1,80}[:=]\s*|[0-9]{1,9}[.)]\s+")
 _LIST = re.compile(r"""[\[(]\s*($|[-\[\](\"'.Q_,]|[0-9]+\.?[\s,;]+-?[0-9]|[a-z][0-9])""")
-_WORD = re.compile(r"[^\W\d_qxQX]{2}|(?i:q[0-9],)")
+_WORD = re.compile(r"[^\W\d_qxQX]{2}|^[qQ][0-9]+$")  # or a heading such as q0
 # A row that starts with a blocked square, or with a spreadsheet's error such as #N/A.
 _NOT_A_COMMENT = re.compile(r"#[-.#_xXqQ]*[.Qq_][-.#_xXqQ]|#[A-Z/0!?]+[,;\t]")
 _LIKE_A_BOARD = re.compile(r"(\b[a-p]?[0-9]+\b\W+){3}[a-p]?[0-9]+\b|\.\..*[Qq]|[Qq]\.\.")
