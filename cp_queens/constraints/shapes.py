@@ -56,6 +56,14 @@ class Shapes:
         return self.placed.get(row, column) == column and (row, column) not in self.forbidden
 
     @cached_property
+    def impossible_queens(self) -> list[Square]:
+        """Some placed queens that attack each other, or one on a forbidden square; or none."""
+        queens = list(self.placed.items())
+        for _, squares in self.variant.clashes(queens, self.n):
+            return squares
+        return [queen for queen in queens if queen in self.forbidden][:1]
+
+    @cached_property
     def clause_widths(self) -> list[int]:
         """How many rows without a placed queen each clause depends on."""
         rows = (rows_of(postorder(clause)) for clause in self.clauses)

@@ -42,8 +42,7 @@ class Local(Engine):
     def boards(self, piece: Piece, effort: Effort) -> Batches:
         """Ends at the job's limit, or when it gives up."""
         shapes, n = self.shapes, self.n
-        queens = list(shapes.placed.items())
-        if any(shapes.variant.clashes(queens, n)) or not shapes.forbidden.isdisjoint(queens):
+        if shapes.impossible_queens:
             return
         forbidden = np.sort(np.array([r * n + c for r, c in shapes.forbidden], np.int64))
         source = np.random.PCG64(self.job.seed)

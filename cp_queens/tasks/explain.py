@@ -171,11 +171,7 @@ class _Inquiry:
 
 def _obvious_conflict(problem: Problem) -> list[Rule]:
     """The rules behind a clash among placed queens, which needs no search on any size of board."""
-    shapes = shapes_of(problem)
-    queens = list(shapes.placed.items())
-    clash = next((squares for _, squares in shapes.variant.clashes(queens, problem.n)), None)
-    clash = clash or [queen for queen in queens if queen in shapes.forbidden][:1]
-    rows = {row for row, _ in clash}
+    rows = {row for row, _ in shapes_of(problem).impossible_queens}
     return [
         rule
         for rule in (problem.constraints if rows else ())

@@ -39,7 +39,7 @@ class LaneCounter(Engine):
         super().__init__(job)
         self._frame = frame = Frame(self.shapes)
         self._allowed = np.zeros(self.n, np.int64)
-        if frame.is_consistent:
+        if not self.shapes.impossible_queens:
             self._allowed[frame.rows] = frame.free @ (1 << frame.columns)
             for row, column in self.shapes.placed.items():
                 self._allowed[row] = 1 << column
@@ -52,7 +52,7 @@ class LaneCounter(Engine):
         return rows > _ROWS_PER_PIECE or (rows > _SMALL_ROWS and piece.share > 1 / 64)
 
     def split(self, piece: Piece) -> list[Piece]:
-        if not self._frame.is_consistent:
+        if self.shapes.impossible_queens:
             return []
         return (not piece.placed and border_pieces(self._frame)) or super().split(piece)
 

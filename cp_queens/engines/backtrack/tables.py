@@ -44,9 +44,6 @@ class Frame:
         self.columns = np.flatnonzero(is_open[1])[: len(self.rows)].astype(np.int64)
         self.row_index = {int(row): index for index, row in enumerate(self.rows)}
         self.column_index = {int(column): index for index, column in enumerate(self.columns)}
-        self.is_consistent = shapes.forbidden.isdisjoint(queens) and not any(
-            shapes.variant.clashes(queens, shapes.n)
-        )
         self.free = ~self.grid(shapes.forbidden)
         if queens:
             self.free &= ~self._attacked(queens)
@@ -119,7 +116,7 @@ def make_tables(frame: Frame) -> tuple[Tables, Program] | None:
         int(np.uint64(involved).view(np.int64)),
     )
     narrow_clauses = np.array(narrow, np.int64).reshape(-1, 3)
-    possible = frame.is_consistent and not any(c.is_always(False) for c in shapes.clauses)
+    possible = not shapes.impossible_queens and not any(c.is_always(False) for c in shapes.clauses)
     if not possible or not _tabulate(tables, program, narrow_clauses, program.registers.copy()):
         return None
     if involved:
