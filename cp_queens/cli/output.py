@@ -26,8 +26,6 @@ _FORMAT_OF_EXTENSION = {
     ".mzn": "minizinc",
     **dict.fromkeys((".cnf", ".dimacs"), "dimacs"),
 }
-# A command that lacks one of these writes its default under the name, as it always has.
-_NEVER_REFUSED = ("html", "minizinc", "fen", "dimacs")
 _OTHER_FILE_TYPES = ".bmp .doc .docx .eps .gif .jpeg .jpg .md .ps .tex .tif .tiff .webp .xlsx .zip"
 _IS_WINDOWS = os.name == "nt"
 
@@ -48,7 +46,7 @@ def pick_format(
     implied = _FORMAT_OF_EXTENSION.get(extension)
     if implied and implied in choices:
         return implied
-    if implied and implied not in _NEVER_REFUSED:
+    if implied:
         raise InputError(
             f"this command cannot write {implied}, as {path} suggests; "
             f"its formats are {', '.join(choices)}"

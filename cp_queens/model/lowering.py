@@ -40,6 +40,7 @@ def lower(problem: AnyProblem) -> Model:
         model = Model(problem, layout, VARIANTS[problem.variant], by_rows=True)
         _add_rules(model)
         keep_one_queen_a_row(model)
+    model.placed = list(dict.fromkeys(model.placed))  # a rule and a group's size may agree
     if objective := problem.objective:
         model.cost = build.weighted_sum([(objective.sign, objective.formula.tree)])
     return model
@@ -77,7 +78,6 @@ def _add_rules(model: Model) -> None:
             model.user_rules.append(rule)
         else:
             raise TypeError(f"{rule} has no shape that engines know")
-    model.placed = list(dict.fromkeys(model.placed))
     model.forbidden.update(layout.literals_of(closed))
 
 

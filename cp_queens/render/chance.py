@@ -21,9 +21,9 @@ def sample_finding(drawn: Sample) -> str:
 def estimate_notes(found: Estimate) -> list[str]:
     runs = f"{plural(found.runs, 'run')} of {plural(found.particles, 'particle')}"
     notes = [f"Seed {found.seed}: {runs}, {words.duration(found.stats.seconds)}."]
-    if found.status == "gave_up":
+    if found.status == "gave_up" and found.log10 is None:
         return [f"{_NONE_MET}; try more --particles, or solve --limit 1.", *notes]
-    if found.status != "estimated":
+    if found.status not in ("estimated", "gave_up"):
         what = "no estimate yet" if found.log10 is None else "it is from the runs that had ended"
         notes.append(f"{words.partial(found.status, what)}.")
     if found.exact:
@@ -31,7 +31,7 @@ def estimate_notes(found: Estimate) -> list[str]:
     if found.trusted:
         return ["The interval is for 95% confidence.", *notes]
     doubt = (
-        "The interval cannot be trusted: a few runs carry all the weight, and the true number may "
-        "be far larger. Try more --particles."
+        "The estimate cannot be trusted, so it has no interval: a few runs carry all the weight, "
+        "and the true number may be far larger. Try more --particles."
     )
     return notes if found.log10 is None else [doubt, *notes]

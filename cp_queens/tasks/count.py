@@ -3,8 +3,10 @@
 import os
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, total_ordering
+from numbers import Number
 from pathlib import Path
+from typing import Any
 
 from cp_queens.engines import auto
 from cp_queens.engines.catalog import Engine
@@ -24,9 +26,14 @@ from cp_queens.tasks.result import Result
 from cp_queens.threads import thread_count
 
 
-@dataclass(frozen=True)
+@total_ordering
+@dataclass(frozen=True, eq=False)
 class Count(Result):
-    """`lower_bound` is what was counted, whether or not the count is complete."""
+    """The result of `count`. It compares, hashes and converts as its `value` does, so each of
+    those raises IncompleteError for a count that did not finish.
+
+    `lower_bound` is what was counted, whether or not the count is complete.
+    """
 
     engine: str
     status: Status
@@ -44,6 +51,29 @@ class Count(Result):
                 f"{self.lower_bound}, and estimate gives an approximate number"
             )
         return self.lower_bound
+
+    def __index__(self) -> int:
+        return self.value
+
+    def __bool__(self) -> bool:
+        return self.value != 0
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __eq__(self, other: Any) -> bool:
+        if isinstance(other, Count):
+            return self.value == other.value
+        if isinstance(other, Number):
+            return bool(other == self.value)
+        return NotImplemented
+
+    def __lt__(self, other: Any) -> bool:
+        if isinstance(other, Count):
+            return self.value < other.value
+        if isinstance(other, Number):
+            return bool(self.value < other)  # type: ignore[operator]
+        return NotImplemented
 
 
 def count(
@@ -78,6 +108,8 @@ def count(
 
     >>> count(8).value, count(8, unique=True).value
     (92, 12)
+    >>> count(8) == 92
+    True
     """
     model = simplified(as_problem(problem))
     engines = auto.to_exhaust(engine, model, "count")

@@ -18,7 +18,10 @@ from cp_queens.threads import thread_count
 
 @dataclass(frozen=True)
 class Estimate(Result):
-    """The numbers are None if no solution was met, which does not show that there is none."""
+    """The result of `estimate`. The status is "estimated" only if the interval can be trusted.
+
+    The numbers are None if no solution was met, which does not show that there is none.
+    """
 
     status: Status | Literal["estimated"]
     log10: float | None
@@ -33,8 +36,11 @@ class Estimate(Result):
     def __str__(self) -> str:
         if self.log10 is None or self.log10_interval is None:
             return "no estimate"
-        low, high = map(_number, self.log10_interval, (ROUND_FLOOR, ROUND_CEILING))
-        return f"about {_number(self.log10, ROUND_HALF_EVEN)} ({low} to {high})"
+        about = f"about {_number(self.log10, ROUND_HALF_EVEN)}"
+        if not self.trusted:
+            return f"{about}, but this cannot be trusted"
+        low, high = self.log10_interval
+        return f"{about} ({_number(low, ROUND_FLOOR)} to {_number(high, ROUND_CEILING)})"
 
 
 def _number(log10: float, rounding: str) -> str:
@@ -58,7 +64,8 @@ def estimate(
 
     Args:
         problem: A problem, or the size of a classic board.
-        particles: The partial boards in each of 32 runs. By default, a few seconds' worth.
+        particles: The partial boards in each of 32 runs. By default, a few seconds' worth,
+            and more if the estimate cannot be trusted.
         unique: Estimate the classes of solutions under rotation and reflection.
         seed: The same one gives the same estimate. By default, a fresh one.
         time_limit: Seconds. The estimate is then from the runs that have ended.
@@ -78,15 +85,19 @@ def estimate(
     model, seed, jobs = simplified(as_problem(problem)), seed_or_fresh(seed), thread_count(jobs)
     run, estimator = Run(time_limit, observer, "estimating"), Estimator()
     with Ending() as ending:
-        estimator.reach(PRECISE, Runs(model, unique, seed, jobs, run), particles)
+        runs = Runs(model, unique, seed, jobs, run)
+        first = estimator.reach(PRECISE, runs, particles)
+        if particles is None and first.met and not first.is_trusted:
+            estimator.retry(PRECISE, runs, first)
     verdict, is_over = estimator.verdict, ending.status == "complete"
     facts = (seed, *((verdict.particles, verdict.runs) if verdict else (0, 0)), run.stats())
     if verdict is None or not verdict.met:
         status = "gave_up" if is_over else ending.status
         return Estimate(status, None, None, False, False, *facts).about(model.problem)
     log10, margin = verdict.solutions / math.log(10), verdict.margin / math.log(10)
+    outcome: Literal["estimated", "gave_up"] = "estimated" if verdict.is_trusted else "gave_up"
     return Estimate(
-        "estimated" if is_over else ending.status,
+        outcome if is_over else ending.status,
         log10,
         [log10 - margin, log10 + margin],
         verdict.is_trusted,

@@ -93,7 +93,6 @@ def test_a_hangup_leaves_no_draft(file, tmp_path, under_nohup):
     [
         ("export 4", "model.smt2", "toml", "version"),
         ("solve 4", "board.tex", "board", ".Q.."),
-        ("solve 4", "board.html", "board", ".Q.."),
         ("count 4", "count.xlsx", "text", "2"),
     ],
 )
@@ -102,6 +101,28 @@ def test_an_unknown_extension_is_written_and_named(cli, tmp_path, command, name,
     assert (ran.code, f"in the {format} format" in ran.err) == (0, True)
     assert (tmp_path / name).read_text().startswith(beginning)
     assert "format" not in cli(*command.split(), "-o", tmp_path / "plain.txt").err
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "format"),
+    [
+        ("solve 8", "a.html", "html"),
+        ("solve 8", "a.HTM", "html"),
+        ("optimize 4 --minimize q[0]", "a.mzn", "minizinc"),
+        ("count 4", "a.cnf", "dimacs"),
+        ("export 4", "a.fen", "fen"),
+        ("generate regions 5", "a.dimacs", "dimacs"),
+    ],
+)
+def test_the_extension_of_another_commands_format_is_refused(cli, tmp_path, command, name, format):
+    ran = cli(*command.split(), "-o", tmp_path / name)
+    assert (ran.code, list(tmp_path.iterdir())) == (2, [])
+    assert f"cannot write {format}" in ran.err
+
+
+def test_a_named_format_is_written_under_any_extension(cli, tmp_path):
+    assert cli("solve", 4, "--format", "board", "-o", tmp_path / "a.html").code == 0
+    assert (tmp_path / "a.html").read_text().startswith(".Q..")
 
 
 class Terminal(io.TextIOWrapper):

@@ -154,3 +154,23 @@ def test_the_lower_bound_of_an_unfinished_count_is_that_of_its_finished_pieces(m
     )
     assert result.status == "interrupted"
     assert 0 < result.lower_bound == expected < QUEENS[12]
+
+
+def test_a_finished_count_acts_as_its_number():
+    eight, none = count(8), count(3)
+    assert (eight == 92, 92 == eight, eight == 92.0, eight == np.int64(92)) == (True,) * 4  # noqa: SIM300
+    assert (eight != 92, eight == 91, eight == "92", eight == None) == (False,) * 4  # noqa: E711
+    assert (int(eight), type(int(eight)), bool(eight), bool(none)) == (92, int, True, False)
+    assert 91 < eight <= 92
+    assert none < eight
+    assert eight == count(8, engine="scan") != count(8, unique=True)
+    assert len({eight, 92, count(8)}) == 1
+
+
+@pytest.mark.parametrize(
+    "use",
+    ["int(cut)", "cut == 0", "0 != cut", "cut < 5", "cut == count(4)", "bool(cut)", "hash(cut)"],
+)
+def test_an_unfinished_count_never_acts_as_a_number(use):
+    with pytest.raises(IncompleteError, match="lower_bound"):
+        eval(use, {"cut": count(24, time_limit=0), "count": count})

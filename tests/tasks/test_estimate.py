@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 from grid_problems import random_case
@@ -9,6 +10,7 @@ from published_grids import INDEPENDENT_SETS
 from strategies import naive_solutions, problems
 
 from cp_queens import GridProblem, IncompleteError, InputError, Problem, count, estimate
+from cp_queens.search.chance.estimating import PRECISE
 
 QUEENS_27 = 234_907_967_154_122_528  # A000170
 
@@ -120,9 +122,13 @@ def test_a_seed_gives_the_same_output_for_any_jobs(cli):
 
 
 def test_a_few_heavy_runs_are_not_trusted(cli):
-    ran = cli("estimate", 19, "--variant", "toroidal", "--particles", 20, "--seed", 1)
-    assert ran.out.startswith("about")
-    assert "cannot be trusted" in ran.err
+    command = ("estimate", 19, "--variant", "toroidal", "--particles", 20, "--seed", 1)
+    ran, keys = cli(*command), cli(*command, "--format", "json").json
+    assert ran.code == 3
+    assert re.fullmatch(r"about [0-9.e]+, but this cannot be trusted\n", ran.out)
+    assert "a few runs carry all the weight" in ran.err
+    assert (keys["status"], keys["trusted"], keys["particles"]) == ("gave_up", False, 20)
+    assert keys["log10_interval"][0] < keys["log10"] < keys["log10_interval"][1]
     assert "trusted" not in cli("estimate", 19, "--particles", 200, "--seed", 1).err
 
 
@@ -159,3 +165,13 @@ def test_bad_particles(particles):
 
 def test_a_notebook_shows_the_interval():
     assert "about 92 (92 to 92)" in estimate(8)._repr_html_()
+
+
+@pytest.mark.parametrize(("work", "status"), [(3e6, "gave_up"), (1e7, "estimated")])
+def test_a_doubtful_estimate_tries_more_particles(monkeypatch, caplog, work, status):
+    little_work = PRECISE._replace(work=work)  # as on a far harder problem
+    monkeypatch.setattr("cp_queens.tasks.estimate.PRECISE", little_work)
+    found = estimate(Problem(19, variant="toroidal"), seed=1)
+    assert f"trying {found.particles:,} particles" in caplog.text
+    assert (found.status, found.trusted) == (status, status == "estimated")
+    assert status == "gave_up" or holds(found, 820_496)  # A051906

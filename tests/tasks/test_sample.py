@@ -228,3 +228,17 @@ def test_the_command(cli):
 def test_a_notebook_draws_the_boards():
     drawn = sample(6, count=2, seed=1)
     assert queens_in(drawn._repr_svg_()) == [list(enumerate(board.columns)) for board in drawn]
+
+
+@pytest.mark.parametrize(
+    ("problem", "piece"),
+    [
+        ("1 --piece rook=1 --piece knight --place 0,0=rook", [0, 0, "rook"]),
+        ("1 --piece rook=1 --piece knight --place 0,0=rook -c at(0,0)", [0, 0, "rook"]),
+        ("1 --stars 1 --place 0,0", None),
+    ],
+)
+def test_a_piece_that_two_rules_place_is_placed_once(cli, problem, piece):
+    drawn = cli("sample", *problem.split(), "--format", "json").json
+    assert drawn["solutions"] == ([[piece]] if piece else [[0]])
+    assert cli("estimate", *problem.split()).out == "about 1 (1 to 1)\n"

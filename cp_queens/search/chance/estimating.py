@@ -15,6 +15,7 @@ from cp_queens.search.chance.runs import MAX_BYTES, Harvest, Runs, log_sum
 
 _FEWEST_RUNS = 4  # for any interval at all
 _ROUNDING = 1e-9
+_RETRY_WORK = 4  # a second try may do so many times the work of the first
 
 
 class Aim(NamedTuple):
@@ -66,6 +67,18 @@ class Estimator:
 
     def __init__(self) -> None:
         self.verdict: Verdict | None = None
+        self._work_per_run = 0.0  # with the latest number of particles
+
+    def retry(self, aim: Aim, runs: Runs, doubted: Verdict) -> None:
+        """Try again after an estimate that cannot be trusted, with as many more particles as a
+        fixed amount of work and the memory allow."""
+        growth = _RETRY_WORK * aim.work / (aim.runs * self._work_per_run)
+        particles = min(int(doubted.particles * max(2, growth)), MAX_BYTES // runs.tree.bytes)
+        if particles > doubted.particles:
+            runs.run.observer.notice(
+                f"The runs differ too widely to be trusted; trying {particles:,} particles."
+            )
+            self.reach(aim, runs, particles)
 
     def reach(self, aim: Aim, runs: Runs, particles: int | None = None) -> Verdict:
         """Given a number of particles, it makes just the fewest runs."""
@@ -83,6 +96,7 @@ class Estimator:
                 for harvest in more:
                     harvests.append(harvest)
                     left -= harvest.work
+                    self._work_per_run = sum(each.work for each in harvests) / len(harvests)
                     runs.run.done = 1 - max(0, left) / aim.work or len(harvests) / aim.runs
                     if len(harvests) < _FEWEST_RUNS and not harvests[0].is_whole:
                         continue
