@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any, Self, TypeAlias
 
@@ -20,6 +20,7 @@ from cp_queens.problems.rules import (
     Data,
     ExcludedDiagonal,
     Place,
+    Region,
     Rule,
 )
 from cp_queens.problems.user import Predicate, UserRule
@@ -99,7 +100,22 @@ class BaseProblem(Displayable, ABC):
         formula = Formula.of(goal, self.layout, self._data, is_objective=True)
         return self._with(objective=Objective(sense, formula))
 
+    @property
+    def _queens_in_a_region(self) -> int:
+        return 1
+
+    def _own_region(self, region: Region) -> Region:
+        """Return a region that wants as many queens as every region of this problem does."""
+        if region.queens not in (1, self._queens_in_a_region):
+            raise InputError(
+                f"{region} wants {region.queens} queens, but a region of this problem holds "
+                f"{self._queens_in_a_region}; use a GridProblem with stars={region.queens}"
+            )
+        return replace(region, queens=self._queens_in_a_region)
+
     def _rule(self, constraint: object) -> Rule:
+        if isinstance(constraint, Region):
+            constraint = self._own_region(constraint)
         if isinstance(constraint, Rule):
             return constraint.fitted(self.layout, self._data)
         if isinstance(constraint, str | Expression):

@@ -1,7 +1,7 @@
 """A problem with any number of any pieces on any board."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from cp_queens.errors import InputError, one_of, quoted, whole_number
@@ -18,7 +18,7 @@ from cp_queens.problems.groups import (
 )
 from cp_queens.problems.layout import GridLayout
 from cp_queens.problems.pieces import KING, QUEEN, VARIANTS
-from cp_queens.problems.rules import Region, Rule, regions_in
+from cp_queens.problems.rules import regions_in
 
 MAX_GRID_SIZE = 64
 _KIND_OF_VARIANT = {"amazon": "amazon", "nightrider": "QNN", "no-touch": "RF", "rooks": "rook"}
@@ -158,10 +158,9 @@ class GridProblem(BaseProblem):
             *regions_in(grid, self.rows, self.columns, self.rows if self.stars else None)
         )
 
-    def _rule(self, constraint: object) -> Rule:
-        if isinstance(constraint, Region):
-            constraint = replace(constraint, queens=self.stars or 1)
-        return super()._rule(constraint)
+    @property
+    def _queens_in_a_region(self) -> int:
+        return self.stars or 1
 
     def _refitted(self) -> Self:
         """`attacked` means something else once the walls or the variant have changed."""

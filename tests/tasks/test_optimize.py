@@ -128,3 +128,20 @@ def test_the_objective_comes_from_the_file_unless_overridden(cli, file):
 def test_it_needs_one_objective(options):
     with pytest.raises(InputError):
         optimize(8, **options)
+
+
+@pytest.mark.parametrize("engine", ["auto", "backtrack", "cp", "sat"])
+@pytest.mark.parametrize(
+    "squares",
+    [
+        ["--place", "0,0", "--place", "1,1"],
+        ["--place", "0,0", "--place", "0,1"],
+        ["--place", "0,0", "--block", "0,0"],
+        [word for column in range(12) for word in ("--block", f"3,{column}")],
+    ],
+)
+def test_squares_that_plainly_leave_no_board_have_no_optimum(cli, engine, squares):
+    ran = cli(
+        "optimize", 12, *squares, "--minimize", "q[2]", "--engine", engine, "--format", "json"
+    )
+    assert (ran.code, ran.json["status"], ran.json["objective"]) == (0, "complete", None)

@@ -68,9 +68,6 @@ class BranchAndBound:
         self._plan, self._highest = plan, plan.model.cost.high
         self._chance = np.random.RandomState(0)
         self._tick = plan.work_per_unit // 50
-        # A descent that never starts again would hold up a brief proof, so its turns start short.
-        self._is_plain = plan.dive_work == math.inf
-        self._budget = self._tick // (128 if self._is_plain else 1)
         self._is_last = False  # the proof has come to its last range of costs
         self._offered: set[bytes] = set()
         self._room = 1
@@ -83,6 +80,11 @@ class BranchAndBound:
     def improve(self, incumbent: Incumbent, effort: Effort) -> Bounds:
         self._incumbent, self._effort = incumbent, effort
         self._bound: int = self._plan.root_bound()
+        if self._bound == NO_COST:
+            return
+        # A descent that never starts again would hold up a brief proof, so its turns start short.
+        self._is_plain = self._plan.dive_work == math.inf
+        self._budget: int = self._tick // (128 if self._is_plain else 1)
         proof, descent = self._prove(), self._descend()
         proving = descending = descending_to_best = 0
         yield self._bound
