@@ -69,10 +69,11 @@ class Naive:
         return all(any(q == s or self.attacks(q, s) for q in queens) for s in self.floor)
 
     def value(self, code, queens):
-        row = range(self.rows).__getitem__
         names = {
-            "at": lambda r, c: (row(r), c) in queens,
-            "attacked": lambda r, c: any(self.attacks(q, (row(r), c)) for q in queens),
+            "at": lambda r, c: (r, c) in queens,
+            "attacked": lambda r, c: (
+                (r, c) in self.floor and any(self.attacks(q, (r, c)) for q in queens)
+            ),
             "queens": len(queens),
             "columns": self.columns,
         }

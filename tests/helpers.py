@@ -64,7 +64,7 @@ def python_value(text, columns, data=None):
     names = {
         "q": q,
         "n": len(q),
-        "at": lambda r, c: q[r] == c,
+        "at": lambda r, c: (r, c) in enumerate(q),
         "all_different": lambda values: len(items := list(values)) == len(set(items)),
         **{"combinations": combinations, "permutations": permutations, "product": product},
         **(data or {}),

@@ -132,7 +132,9 @@ def at_most(a: Node, b: Node) -> Node:
 
 
 def less(a: Node, b: Node) -> Node:
-    return at_most(a, weighted_sum([(1, b)], -1)) if b.low > -MAX_VALUE else after([a, b], FALSE)
+    if b.low == -MAX_VALUE:  # b - 1 could pass the limit
+        return negation(at_most(b, a))
+    return at_most(a, weighted_sum([(1, b)], -1))
 
 
 def truth(a: Node) -> Node:

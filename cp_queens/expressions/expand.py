@@ -27,7 +27,6 @@ from cp_queens.expressions.syntax import (
 from cp_queens.expressions.tree import Node
 
 Datum: TypeAlias = "int | tuple[Datum, ...]"
-Scope: TypeAlias = Mapping[str, Value]
 Steps: TypeAlias = Generator[ast.expr, Value, Value]
 """Works out one part of an expression: it yields each smaller part, and is sent its value."""
 
@@ -39,6 +38,39 @@ _ARITHMETIC: dict[type[ast.AST], Callable[[Node, Node], Node]] = {
 }
 _Read = TypeVar("_Read")
 _signature = cache(inspect.signature)
+
+
+class Scope:
+    """The loop variables of one comprehension, inside those of the comprehensions around it.
+
+    As in Python, all the loops of a comprehension share these. If two loops have the same
+    variable, it holds whatever was assigned last.
+    """
+
+    def __init__(self, outer: "Scope | None" = None) -> None:
+        self._outer = outer
+        self._values: dict[str, Value | None] = {}
+
+    def assign(self, name: str, value: Value) -> None:
+        self._values[name] = value
+
+    def unsettle(self, name: str) -> None:
+        """Note that the last assignment to a variable happens on some boards only."""
+        self._values[name] = None
+
+    def find(self, name: str) -> Value | None:
+        """Return the value of a loop variable, or None if there is none of that name."""
+        scope: Scope | None = self
+        while scope is not None and name not in scope._values:
+            scope = scope._outer
+        if scope is None:
+            return None
+        if scope._values[name] is None:
+            raise ExpressionError(
+                f"two loops have the variable {name}, and the board decides which of them set "
+                "it last; rename one"
+            )
+        return scope._values[name]
 
 
 def expand(source: str | Expression, language: Language, data: Mapping[str, Datum]) -> Node:
@@ -76,7 +108,7 @@ def _expand(
         root, error = source.syntax(), _error_in_operators
     expander = _Expander(error, language, data)
     try:
-        return read(expander.value(root, {}), expander.budget)
+        return read(expander.value(root, Scope()), expander.budget)
     except ExpressionError as complaint:
         raise error(root, str(complaint)) from None
     except RecursionError:
@@ -131,7 +163,7 @@ class _Expander:
         """The value of a part that needs no steps."""
         match node:
             case ast.Name(name):
-                return scope[name] if name in scope else self._global(name)
+                return scope.find(name) or self._global(name)
             case ast.Constant(int(value)):
                 return build.constant(int(value))
             case ast.GeneratorExp() | ast.ListComp() | ast.SetComp():
@@ -282,7 +314,7 @@ class _Expander:
     def _comprehension(self, node: Comprehension, scope: Scope) -> Items:
         outermost = seq.sequence(self.value(node.generators[0].iter, scope))
         self._refuse_huge_loops(node.generators, outermost, scope)
-        entries = self._loop(node, 0, outermost, scope, TRUE)
+        entries = self._loop(node, 0, outermost, Scope(scope), TRUE)
         if isinstance(node, ast.ListComp):
             return seq.collect("list", entries, outermost.computed)
         generator = Items("generator", entries, outermost.computed)
@@ -310,30 +342,31 @@ class _Expander:
         node: Comprehension,
         depth: int,
         items: Items,
-        outer: Scope,
+        scope: Scope,
         reached: Node,
     ) -> Iterator[Member]:
         loop = node.generators[depth]
         for present, value in items.read(self.budget):
             if isinstance(value, Items) and value.kind in ("generator", "iterator"):
                 raise self.error(loop.target, "a loop cannot run over generators")
-            scope = dict(outer)
             self._bind(loop.target, value, scope)
             guard = self._guard(reached, present, value, loop.ifs, scope)
             if guard.is_always(False):
                 yield from _dead_end(guard)
-                continue
-            if depth + 1 == len(node.generators):
+            elif depth + 1 == len(node.generators):
                 yield Member(guard, self.value(node.elt, scope))
-                continue
-            inner = seq.sequence(self.value(node.generators[depth + 1].iter, scope))
-            guard = build.all_of([guard, build.after(inner.computed, TRUE)])
-            empty = True
-            for entry in self._loop(node, depth + 1, inner, scope, guard):
-                empty = False
-                yield entry
-            if empty:
-                yield from _dead_end(guard)
+            else:
+                inner = seq.sequence(self.value(node.generators[depth + 1].iter, scope))
+                guard = build.all_of([guard, build.after(inner.computed, TRUE)])
+                empty = True
+                for entry in self._loop(node, depth + 1, inner, scope, guard):
+                    empty = False
+                    yield entry
+                if empty:
+                    yield from _dead_end(guard)
+            if not (reached.is_always(True) and present.is_always(True)):
+                for name in names_in(loop.target):
+                    scope.unsettle(name)
 
     def _guard(
         self, reached: Node, present: Node, value: Value, filters: list[ast.expr], scope: Scope
@@ -349,9 +382,9 @@ class _Expander:
 
         return build.all_of(tests())
 
-    def _bind(self, target: ast.expr, value: Value, scope: dict[str, Value]) -> None:
+    def _bind(self, target: ast.expr, value: Value, scope: Scope) -> None:
         if isinstance(target, ast.Name):
-            scope[target.id] = value
+            scope.assign(target.id, value)
             return
         assert isinstance(target, ast.Tuple | ast.List)
         parts = (

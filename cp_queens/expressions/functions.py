@@ -260,8 +260,20 @@ def _tuples(context: Context, choices: Iterable[tuple[Member, ...]], pools: list
 
 
 def _at(context: Context, row: Value, column: Value) -> Node:
-    queen = seq.subscript(context.q, number(row), context.budget)
-    return build.equal(number(queen), number(column))
+    """Return `q[row] == column`, which is false if the row is off the board."""
+    row, column = number(row), number(column)
+    last = build.constant(context.queens.n - 1)
+    if row.high < 0 or row.low > last.value:
+        return build.after([row, column], FALSE)
+    nearest = row
+    if row.low < 0:
+        nearest = build.extreme(Op.MAX, [nearest, FALSE])
+    if row.high > last.value:
+        nearest = build.extreme(Op.MIN, [nearest, last])
+    has_queen = build.equal(number(seq.subscript(context.q, nearest, context.budget)), column)
+    if nearest is row:
+        return has_queen
+    return build.all_of([has_queen, build.equal(row, nearest)])
 
 
 ITERTOOLS: Mapping[str, Function] = {

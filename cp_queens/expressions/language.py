@@ -9,10 +9,9 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from cp_queens.errors import InputError
 from cp_queens.expressions import build
-from cp_queens.expressions import sequences as seq
 from cp_queens.expressions.build import FALSE, ExpressionError
 from cp_queens.expressions.functions import STANDARD, Context, Function
-from cp_queens.expressions.sequences import Items, Lazy, Value, Variables, fixed_number, number
+from cp_queens.expressions.sequences import Value, Variables, fixed_number, number
 from cp_queens.expressions.tree import Node
 
 
@@ -197,12 +196,8 @@ class _SquareFunctions:
     def _cases(
         self, context: Context, r: Value, c: Value, value: Callable[[tuple[int, int]], Node]
     ) -> list[Node]:
-        """A term for each square that may be meant, which is 0 if it is not. As in `q[r] == c`, the
-        row is an index, and a column off the board is no error."""
-        row = number(
-            seq.subscript(Items("list", Lazy(range(self._rows))), number(r), context.budget)
-        )
-        column = number(c)
+        """A term for each square that may be meant, which is 0 if it is not."""
+        row, column = number(r), number(c)
         cases = [build.after([row, column], FALSE)]
         for a in range(max(0, row.low), min(self._rows, row.high + 1)):
             for b in range(max(0, column.low), min(self._columns, column.high + 1)):

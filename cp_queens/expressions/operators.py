@@ -251,10 +251,10 @@ def at(row: Operand, column: Operand, selector: str | None = None) -> Expression
     at(0, 0) + at(7, 7, 'white') == 1
     """
     if selector is None:
-        return Expression("at", _wrap(row), _wrap(column))
+        return Expression("at", _row(row), _wrap(column))
     if not isinstance(selector, str):
         raise InputError(f'a selector is text, such as "white" or "knight", not {quoted(selector)}')
-    return Expression("at", _wrap(row), _wrap(column), Expression(repr(str(selector))))
+    return Expression("at", _row(row), _wrap(column), Expression(repr(str(selector))))
 
 
 def implies(condition: Operand, consequence: Operand) -> Expression:
@@ -291,6 +291,14 @@ def _wrap(value: object) -> Expression:
     if abs(number) > MAX_VALUE:
         raise InputError(f"{quoted(number)} is beyond the limit of 2**60 either way")
     return Expression(number)
+
+
+def _row(value: object) -> Expression:
+    """Spell row -1 as `0 - 1`, so that its text reads back as a row above the board."""
+    row = _wrap(value)
+    if isinstance(row._head, int) and row._head < 0:
+        return Expression("-", Expression(0), Expression(-row._head))
+    return row
 
 
 def _need_tests(*operands: Expression) -> None:

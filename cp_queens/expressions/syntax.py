@@ -18,10 +18,19 @@ _TERMS_PER_GROUP = 200
 _QUOTED = r""""(?:[^"\\\r\n]|\\.)*"|'(?:[^'\\\r\n]|\\.)*'"""
 _TOKEN = re.compile(rf"{_QUOTED}|\w+|\*\*|//|\S")
 _QUOTED_OR_BLANK = re.compile(rf"({_QUOTED})|#[^\r\n]*|(\s)")
+_QUOTED_OR_COMMENT = re.compile(rf"{_QUOTED}|#[^\r\n]*")
+NEGATIVE_ROW = re.compile(
+    r"\b(?:at|attacked|attackers)[\s)]*\([\s(]*(?P<sign>-)[\s(]*(?P<row>[1-9][\d_]*)[\s)]*,"
+)
 _END_OF_CALL = re.compile(r" *(, *)?\)")
 NO_QUOTES = "an expression holds numbers, not quoted text"
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _WITHIN_A_TERM = {"+", "-", "*", "**", "//", "/", "%", ".", "~"}
+
+
+def blanked(text: str) -> str:
+    """Return the text with spaces in place of its comments and its quoted text."""
+    return _QUOTED_OR_COMMENT.sub(lambda match: " " * len(match[0]), text)
 
 
 @dataclass
@@ -167,6 +176,12 @@ def parse_syntax(source: Source, language: Language, data: Collection[str]) -> a
         if complaint := _complaint(node, scope, language):
             raise error_at(source, node, complaint)
         stack.extend(reversed(_children(source, node, scope)))
+    if negative := NEGATIVE_ROW.search(blanked(source.code)):
+        row, height = shorten(negative["row"]), "n" if "n" in language.names else "rows"
+        raise source.error(
+            f"row -{row} is off the board; to count from the last row, write {height} - {row}",
+            negative.start("sign"),
+        )
     return root
 
 

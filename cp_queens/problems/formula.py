@@ -12,6 +12,7 @@ from cp_queens.errors import InputError, quoted, whole_number
 from cp_queens.expressions import build
 from cp_queens.expressions.evaluate import evaluate
 from cp_queens.expressions.expand import Datum, expand, expand_objective
+from cp_queens.expressions.migration import may_leave_the_rows
 from cp_queens.expressions.operators import Expression
 from cp_queens.expressions.tree import Node, postorder
 from cp_queens.problems.layout import Layout
@@ -77,6 +78,11 @@ class Formula(Rule):
 
     def holds(self, columns: Sequence[Any]) -> bool:
         return bool(self.value(columns))
+
+    def may_leave_the_rows(self) -> bool:
+        """Return whether this constraint may give `at` a row that is off the board."""
+        assert isinstance(self.source, str | Expression)
+        return may_leave_the_rows(self.source, self.layout.language(), self.data, self.layout.rows)
 
     def __str__(self) -> str:
         return self.text if self.equals is None else f"({self.text}) == {self.equals}"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from cp_queens.errors import InputError, one_of, quoted, shorten, whole_number
+from cp_queens.expressions.migration import with_rows_from_the_top
 from cp_queens.formats.cells import whole_or_float
 from cp_queens.formats.reading import Reading, Request, Setup, field_names, region_rules
 from cp_queens.formats.text import as_typed, blaming, need_room
@@ -46,10 +47,13 @@ def read_toml(text: str, request: Request) -> Reading:
     problem = _empty_board(fields, request.setup, lines)
     _refuse_misplaced_keys(fields, lines)
 
+    migration = _Migration(problem)
     rules: list[Rule] = []
     for key, value in fields.items():
         if key in LISTS:
             for place, item in lines.of_items(key, _as_list(value)):
+                if key == "constraints":
+                    item = migration.applied_to(item, place)
                 with blaming(place):
                     rule = replace(_rule(key, item, problem), origin=place)
                     if isinstance(rule, Place) and rule.group:
@@ -61,10 +65,42 @@ def read_toml(text: str, request: Request) -> Reading:
                 wanted = None if isinstance(problem, GridProblem) and not problem.stars else height
                 found = region_rules(value, height, width, wanted)
                 rules += [replace(rule, origin=place) for rule in found]
-    with blaming(lines.of_key("maximize" if "maximize" in fields else "minimize")):
-        problem = with_objective(problem, fields.get("minimize"), fields.get("maximize"))
+    with blaming(place := lines.of_key("maximize" if "maximize" in fields else "minimize")):
+        minimize = migration.applied_to(fields.get("minimize"), place)
+        maximize = migration.applied_to(fields.get("maximize"), place)
+        problem = with_objective(problem, minimize, maximize)
     names_pieces = "pieces" in fields or "armies" in fields
-    return Reading(problem.require(*rules), "a problem file", names_pieces=names_pieces)
+    problem = problem.require(*rules)
+    return Reading(problem, "a problem file", migration.remarks(), names_pieces=names_pieces)
+
+
+class _Migration:
+    """Rewrites `at(-1, c)`, which earlier releases took for the last row, as `at(n - 1, c)`."""
+
+    def __init__(self, problem: AnyProblem) -> None:
+        self._problem = problem
+        self._places: list[str] = []
+
+    def applied_to(self, value: Any, place: str) -> Any:
+        """Return an expression, or a list of them, as it is written today."""
+        if isinstance(value, list):
+            return [self.applied_to(item, place) for item in value]
+        if not isinstance(value, str):
+            return value
+        layout = self._problem.layout
+        text = with_rows_from_the_top(value, layout.rows, layout.columns, self._problem.data)
+        if text != value and place not in self._places:
+            self._places.append(place)
+        return text
+
+    def remarks(self) -> tuple[str, ...]:
+        """Return the note that says what was rewritten, if anything was."""
+        if not self._places:
+            return ()
+        layout = self._problem.layout
+        height = "n" if layout.rows == layout.columns else "rows"
+        places = shorten(", ".join(self._places))
+        return (f"counting negative rows from the end, so that -1 is {height} - 1 ({places})",)
 
 
 def _need_version(version: int, what: str, fields: dict[str, Any]) -> None:

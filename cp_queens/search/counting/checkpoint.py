@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from cp_queens.engines.protocols import Subproblem
 from cp_queens.errors import InputError, shorten
+from cp_queens.expressions.migration import with_rows_from_the_top
 from cp_queens.problems.board import Square
 from cp_queens.problems.formula import Formula
 from cp_queens.problems.problem import AnyProblem
@@ -178,7 +179,7 @@ class Checkpoint(Ledger):
         is_whole = execute("PRAGMA integrity_check").fetchall() == [("ok",)] and len(jobs) == 1
         if not is_whole or version < 1 or _fingerprint(str(jobs[0][0])) != jobs[0][1]:
             raise self._refusal("is damaged")
-        if jobs[0][0] != problem:
+        if jobs[0][0] != problem and _migrated(jobs[0][0]) != problem:
             raise self._refusal(f"belongs to another problem, {shorten(jobs[0][0], 100)}")
         unfinished = []
         rows = execute("SELECT placed, weight, share, count FROM pieces ORDER BY rowid")
@@ -232,6 +233,7 @@ def description(problem: AnyProblem, counts_classes: bool) -> str:
                 forbidden.add((row, placed[row]))
         elif isinstance(rule, OneQueenOn):
             regions.append(squares)
+    formulas = [rule for rule in problem.constraints if isinstance(rule, Formula)]
     facts = {
         "n": problem.n,
         "variant": problem.variant,
@@ -239,10 +241,22 @@ def description(problem: AnyProblem, counts_classes: bool) -> str:
         "placed": sorted(placed.items()),
         "forbidden": sorted(forbidden),
         "regions": sorted(regions),
-        "expressions": sorted(r.text for r in problem.constraints if isinstance(r, Formula)),
+        "expressions": sorted(formula.text for formula in formulas),
+        # Earlier releases wrapped such rows, so their counts of the same text must not be resumed.
+        "rows_off_the_board": any(formula.may_leave_the_rows() for formula in formulas),
         "data": dict(sorted(problem.data.items())),
     }
     return json.dumps({key: value for key, value in facts.items() if value}, separators=(",", ":"))
+
+
+def _migrated(stored: str) -> str:
+    """Return a stored description with `at(-1, c)` rewritten, as it is in a problem file."""
+    facts = json.loads(stored)
+    if "expressions" in facts:
+        n, data = facts["n"], facts.get("data", {})
+        texts = [with_rows_from_the_top(text, n, n, data) for text in facts["expressions"]]
+        facts["expressions"] = sorted(texts)
+    return json.dumps(facts, separators=(",", ":"))
 
 
 def _addition(subproblem: Subproblem) -> _Edit:
