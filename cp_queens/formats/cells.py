@@ -40,6 +40,8 @@ _FEN = re.compile(
     (?:\s+[wb](?:\s+[-\w]+){0,4}(?:\s*+[A-Za-z](?:"[^"]*"|[^;"/])*+(?:;|$))*)?"?\]?""",
     re.VERBOSE,
 )
+_PLAIN_RANK = r"(?:Q|[1-9][0-9]?+(?![0-9]))++"
+_PLAIN_FEN = re.compile(rf"{_PLAIN_RANK}(?:/{_PLAIN_RANK})*+")
 
 
 class TextLine(NamedTuple):
@@ -159,7 +161,7 @@ def fen_ranks(line: int, text: str) -> list[str]:
     """The ranks of a line of FEN or EPD, from the top; none for any other line."""
     if not (fen := _FEN.fullmatch(text)) or not is_fen(text):
         return []
-    ranks = re.sub("[0-9]+", lambda run: "." * int(run[0]), fen[1]).split("/")
+    ranks = _spelled_out(fen[1])
     if piece := re.search("(?i)[krbnp]", fen[1]):
         raise InputError(f"line {line}: this FEN has a piece that is not a queen, {piece[0]}")
     if len({*map(len, ranks)}) > 1:
@@ -167,8 +169,28 @@ def fen_ranks(line: int, text: str) -> list[str]:
     return ranks
 
 
-def table_cells(lines: list[TextLine]) -> tuple[list[TextLine], int, str]:
-    """CSV as plain rows: the lines, the number of the header or 0, and the columns left out."""
+def plain_fen_ranks(text: str) -> list[str]:
+    """Return the ranks of FEN as `solve` writes it, even of one rank or no queen; else none."""
+    if not _PLAIN_FEN.fullmatch(text):
+        return []
+    ranks = _spelled_out(text)
+    return ranks if len({len(rank) for rank in ranks}) == 1 else []
+
+
+def _spelled_out(placement: str) -> list[str]:
+    """Return the ranks in the first field of FEN, with a dot for each empty square."""
+    return re.sub("[0-9]+", lambda run: "." * int(run[0]), placement).split("/")
+
+
+class Table(NamedTuple):
+    lines: list[TextLine]
+    header: int = 0  # the number of its line, if there is one
+    width: int = 0  # how many columns it names for squares
+    ignored: str = ""  # the names of the other columns
+
+
+def table_cells(lines: list[TextLine]) -> Table:
+    """Return CSV as plain rows, without the columns that hold no squares."""
     lines = _records(lines)
     for place, header in enumerate(lines[:10]):
         separator, names = next(splits(header.text[:100_000]))
@@ -178,7 +200,7 @@ def table_cells(lines: list[TextLine]) -> tuple[list[TextLine], int, str]:
             if kept:
                 break
     else:
-        return lines, 0, ""
+        return Table(lines)
     others = [name or f"column {i + 1}" for i, name in enumerate(names) if i not in kept]
     rows, last = lines[:place], None
     for number, text, follows_blank in lines[place:]:
@@ -195,7 +217,19 @@ def table_cells(lines: list[TextLine]) -> tuple[list[TextLine], int, str]:
             in_quotes = ('"' + cells[i].replace('"', '""') + '"' for i in kept)
             text = separator.join(in_quotes) if len(kept) > 1 else cells[kept[0]] or ","
         rows.append(TextLine(number, text, follows_blank))
-    return rows, header.number, one_line(shorten(", ".join(others), 300))
+    return Table(rows, header.number, len(kept), one_line(shorten(", ".join(others), 300)))
+
+
+def named_columns(text: str) -> int:
+    """Return how many squares a line such as `id q0 q1 q2` names, or 0 if it is no such header."""
+    words = [word for word in re.split(r'[\s,;|"]+', text.lower()) if word]
+    matches = [match for match in map(_NUMBERED_NAME.fullmatch, words) if match and match[1]]
+    names = sorted((match[1], int(match[2])) for match in matches)
+    if len(names) < 3 or 2 * len(names) <= len(words):
+        return 0
+    stem, first = names[0]
+    is_run = first <= 1 and names == [(stem, first + k) for k in range(len(names))]
+    return len(names) if is_run else 0
 
 
 def _columns(header: list[str], rows: list[list[str]]) -> tuple[list[int], list[int]]:

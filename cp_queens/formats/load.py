@@ -112,7 +112,8 @@ def load(
         first_diagonals: Picks an instance of a CSPLib `diags` family.
         input_format: How to read it, where its text leaves that open: "toml", "json", "essence",
             "minizinc", "asp", "fen", "size", "puzzlink", "pzprv3" or "grid"; for a grid of 0
-            and 1, "matrix" (1 is a queen), "allowed" or "blocked".
+            and 1, "matrix" (1 is a queen), "allowed", "blocked" or "walls". The last two also say
+            what #, x and * are in a position.
         stars: For Star Battle, how many in each row, whatever the file says.
         level: Which problem of a file that has several, counted from 1.
         moves: Take a player's marks as placed queens and blocked squares; else they are left out.

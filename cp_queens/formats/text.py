@@ -19,7 +19,7 @@ _PIECE = 2**18
 _SAMPLE = 2**22  # the encoding is found from so many bytes
 _MOST_LISTED = 100
 NO_FORMAT = "no known format fits; docs/file-formats.md lists them"
-_NOT_TEXT = "this is not a text file; save it as plain text or CSV, in UTF-8"
+_NOT_TEXT = "this is not a text file in a known encoding; save it as UTF-8, in plain text or CSV"
 _PICTURE = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|RIFF....WEBP")
 _OTHER_PICTURE = re.compile(rb"(?s)GIF8[79]a|BM....\0{4}|II\*\0|MM\0\*|\0...ftyp(hei|mif|avi)")
 
@@ -99,20 +99,25 @@ def need_room(size: int) -> None:
 
 def _decoded(head: bytes, stream: BinaryIO) -> Iterator[str]:
     if _PICTURE.match(head):
-        raise InputError(f"{_NOT_TEXT}; a screenshot is read only as a problem")
+        raise InputError("this is not a text file; a screenshot is read only as a problem")
     if _OTHER_PICTURE.match(head):
         raise InputError("this is not a text file; a screenshot must be PNG, JPEG or WebP")
     sample = bytearray(head)
     while not sample[-2:].isascii() and (rest := _read(stream, 4)):  # end on a whole character
         sample += rest
         need_room(len(sample))
-    decoder = codecs.getincrementaldecoder(_encoding(bytes(sample)))(errors="replace")
-    for source in (io.BytesIO(sample), stream):
-        while content := _read(source, _PIECE):
-            if "\0" in (text := decoder.decode(content)):
-                raise InputError(_NOT_TEXT)
-            yield text
-    yield decoder.decode(b"", final=True)
+    encoding = _encoding(bytes(sample))
+    decoder = codecs.getincrementaldecoder(encoding)()
+    try:
+        for source in (io.BytesIO(sample), stream):
+            while content := _read(source, _PIECE):
+                text = decoder.decode(content)
+                if "\0" in text:
+                    raise InputError(_NOT_TEXT)
+                yield text
+        yield decoder.decode(b"", final=True)
+    except UnicodeDecodeError:
+        raise InputError("the encoding changes after its start; save it as UTF-8") from None
 
 
 def _read(stream: BinaryIO, size: int) -> bytes:
@@ -123,17 +128,15 @@ def _read(stream: BinaryIO, size: int) -> bytes:
 
 
 def _encoding(sample: bytes) -> str:
-    """The library ranks encodings by how much the text looks like prose, and a grid of symbols
-    does not. So it is asked only for the first that is valid, unless a NUL leaves a byte order."""
+    """Return the first encoding in which the bytes are valid. Wide ones need a byte-order mark."""
     from charset_normalizer import from_bytes
 
-    is_wide = 2 * sample.count(b"\0") > sample.count(b"\n")  # a wide line ending has a NUL
-    others = ["utf_32", "utf_16_le", "utf_16_be"] if is_wide else ["utf_8", "cp1252"]
+    # The settings turn off the ranking by likeness to prose, which a grid of symbols would fail.
     match = from_bytes(
         sample,
-        cp_isolation=["utf_16", *others],
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
         steps=1,
-        chunk_size=512 if is_wide else 1,
+        chunk_size=1,
         threshold=math.inf,
         language_threshold=math.inf,
         preemptive_behaviour=False,

@@ -91,6 +91,10 @@ PRINTERS = {
         f"x = array2d(0..3, 0..3, {json.dumps([bool(c) for c in flat(b)])});{DASHES}"
     ),
     "minizinc json": lambda b, k: json.dumps({"q": [c + 1 for c in b]}, indent=2) + DASHES,
+    "list and drawing": lambda b, k: f"Solution {k}: {b}\n{drawn(b)}",
+    "drawing and list": lambda b, k: f"{drawn(b)}{spaced(b, base=1)}\n",
+    "list, gap and matrix": lambda b, k: f"{b}\n\nBoard:\n{drawn(b, '1', '0', ' ')}\n",
+    "pairs and drawing": lambda b, k: f"{pairs(b, '({}, {})')}\n{drawn(b)}\n",
     "json lines": lambda b, k: json.dumps({"n": 4, "board": drawn(b).split()}) + "\n",
 }
 
@@ -150,6 +154,9 @@ def test_two_readings_are_both_named_and_either_can_be_chosen(cli, text, reading
         ('"1","3","0","2"\n"#DIV/0!","0","3","1"', "line 2"),
         ("1 3 0 2\nSolution 2 0129", "column 9 is off"),
         ("1011\n1110\n0111\n1101", "could be 0 or 1"),
+        (f"{FIRST}\n{drawn(SECOND)}", "line 2: a list and its drawing differ"),
+        (f"{drawn(BAD)}{FIRST}", "line 5: a list and its drawing differ"),
+        (f"{FIRST}\n\n{drawn(BAD)}\n{SECOND}\n\n{drawn(SECOND)}", "line 3: a list and its"),
         ("1Q2/3Q/K3/2Q1", "not a queen, K"),
         ("1Q2/3Q/Q4/2Q1", "ranks"),
         ("(0,1) (0,1) (2,0) (3,2)", "twice"),
@@ -167,6 +174,10 @@ def test_the_message_names_the_cause(cli, text, words):
     ran = cli("check", "-", stdin=text)
     assert ran[:2] == (2, "")
     assert words in ran.err
+
+
+def test_a_list_and_a_drawing_that_stand_apart_may_be_two_boards(cli):
+    assert cli("check", "-", stdin=f"{FIRST}\n\n{drawn(SECOND)}").out == "2 valid boards.\n"
 
 
 def test_a_board_that_is_commented_out_stays_so(cli):

@@ -49,6 +49,7 @@ PRINTERS = {
     "json floats": ("", lambda b, k: json.dumps({"n": 4.0, "q": [*map(float, b)]}) + "\n"),
     "json with a type": ("", lambda b, k: json.dumps({"type": "found", "q": b}) + "\n"),
     "header": ("c1;c2;c3;c4\n", lambda b, k: spaced(b, ";", 1) + "\n"),
+    "trailing separators": ("q0,q1,q2,q3\n", lambda b, k: spaced(b, ",") + ",\n"),
     "header backwards": ("q3,q2,q1,q0\n", lambda b, k: spaced(b[::-1], ",") + "\n"),
     "id": ("id,q0,q1,q2,q3\n", lambda b, k: f"{7 * k},{spaced(b, ',')}\n"),
     "id last": ("a,b,c,d,ID\n", lambda b, k: f"{spaced(b, ',')},{k}\n"),
@@ -125,6 +126,14 @@ def test_a_board_is_read_the_same_whether_or_not_it_is_valid(cli, name):
         (xcsp3("q[] y[]", "1 3 0 2 5"), "one whole array"),
         ("letting n = 4\nletting init = [[0,1], [1,3], [2,0], [3,2]]", "--problem"),
         ("Dear reader", "no known format fits"),
+        ("q0,q1,q2,q3,q4,q5\n0,2,4,1,3,", "names 6 columns, but this board fills 5"),
+        ("q0,q1,q2,q3,q4,q5\n0,2,4,1,3", "names 6 columns"),
+        ("q0;q1;q2;q3;q4;q5\n1;3;5;0;2;4\n0;2;4;1;3\n1;3;5;0;2;4", "line 3"),
+        ("q0 q1 q2 q3 q4 q5\n0 2 4 1 3", "names 6 columns"),
+        ("q0,q1,q2,q3\n0,2,4,1,3", "names 4 columns"),
+        (",0,1,2,3,4,5\n0,0,2,4,1,3,", "names 6 columns"),
+        ("1,3,5,0,2,4\n0,2,4,1,3,", "line 2: the last cell is empty"),
+        ("0\t2\t4\t1\t3\t\n1\t3\t5\t0\t2\t4", "line 1: the last cell is empty"),
     ],
 )
 def test_what_might_be_a_board_is_never_skipped(cli, text, words):
@@ -272,9 +281,7 @@ def test_a_region_in_pieces_is_noted(cli):
     assert "pieces" not in cli("export", "-", stdin=lines(["AABB", "AABB", "CCDD", "CCDD"])).err
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize(
     "text", ["·Q··\n×···\n····\n····\n", "Größe\r\n. Q . .\r\n× . . .\r\n" + ". . . .\r\n" * 2]
 )
@@ -282,7 +289,26 @@ def test_symbols_in_any_encoding(file, text, encoding):
     assert load(file(text.encode(encoding))) == Problem(4).place(0, 1).block(1, 0)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("text", ["8", "8\n", "·♛··\n×···\n····\n····\n"])
+def test_a_wide_encoding_needs_its_byte_order_mark(cli, file, text, encoding):
+    assert cli("export", file(f"\ufeff{text}".encode(encoding))).code == 0
+    for command in ("count", "check"):
+        ran = cli(command, file(text.encode(encoding)))
+        assert (ran.code, ran.out, "save it as UTF-8" in ran.err) == (2, "", True)
+
+
+@pytest.mark.parametrize("content", [b"8\0", b"\08", b"8\n\0", b"8\0\0\0"])
+def test_a_nul_is_not_text(cli, file, content):
+    assert cli("count", file(content))[:2] == (2, "")
+
+
+def test_a_late_change_of_encoding_is_refused(file):
+    with pytest.raises(InputError, match="encoding changes"):
+        load(file(b"8\n#" + b" " * 2**22 + b"\xe9\n"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_the_sample_for_the_encoding_ends_on_a_whole_character(cli, file, monkeypatch, encoding):
     path = file((".👑..\n...👑\n👑...\n..👑.\n\n" * 9).encode(encoding))
     for size in range(100, 140, 4):

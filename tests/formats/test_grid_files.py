@@ -109,6 +109,46 @@ def test_in_a_grid_w_is_a_wall_and_a_header_allows_a_rectangle(file):
     assert load(file("6x8")) == GridProblem(6, 8)
 
 
+@pytest.mark.parametrize("mark", "#xX*")
+@pytest.mark.parametrize("options", ["--queens 2", "--dominate", "--piece bishop", "--wall 2,2"])
+def test_where_a_piece_rides_a_mark_may_be_a_wall_or_blocked(cli, exported, file, mark, options):
+    path, options = file(f"...\n.{mark}.\n..."), options.split()
+    ran = cli("export", path, *options)
+    assert (ran.code, f"line 2: '{mark}' could be a wall" in ran.err) == (2, True)
+    empty = exported(3, *options)
+    assert exported(path, *options, "--input-format", "walls") == empty.wall(1, 1)
+    assert exported(path, *options, "--input-format", "blocked") == empty.block(1, 1)
+
+
+def test_where_no_piece_rides_a_mark_is_blocked(exported, file):
+    path = file("...\n.#.\n...")
+    assert exported(path, "--piece", "knight") == GridProblem(3, pieces=["knight"]).block(1, 1)
+    assert exported(path, "--stars", 2) == GridProblem(3, stars=2).block(1, 1)
+    assert load(path, input_format="walls") == GridProblem(3).wall(1, 1)
+
+
+def test_a_mask_of_walls(file):
+    walled = GridProblem(3).wall(1, 1)
+    assert load(file("000\n010\n000"), input_format="walls") == walled
+    assert load(file('{"walls": [[0, 0, 0], [0, 1, 0], [0, 0, 0]]}')) == walled
+
+
+@pytest.mark.parametrize(
+    "text", ["Q1q/3/3", "Q.q\n...\n...", "♕.♛\n...\n...", '["Q.q","...","..."]']
+)
+def test_letter_case_is_a_colour_if_the_problem_has_colours(cli, exported, file, text):
+    armies = GridProblem(3, armies=2).place(0, 0, "white:queen").place(0, 2, "black:queen")
+    assert exported(file(text), "--armies", 2) == armies
+    assert exported(file(text), "--queens", 2) == GridProblem(3, queens=2).place(0, 0).place(0, 2)
+    ran = cli("export", file(text), "--piece", "white:queen", "--piece", "red:queen")
+    assert (ran.code, "no piece here is 'black:queen'" in ran.err) == (2, True)
+
+
+def test_the_queens_of_a_matrix_have_no_colour(exported, file):
+    expected = GridProblem(3, armies=2).place(0, 0, "queen")
+    assert exported(file("100\n000\n000"), "--armies", 2) == expected
+
+
 NAMES = st.sampled_from(["w", "diags", "letting", "rows", "queens", "place", "Version", "é"])
 
 

@@ -31,20 +31,26 @@ OUTCOMES = {
     "puzz-link.txt": (0, "1\nRead", "a puzz.link address"),
     "level.pzprv3.txt": (0, "1\nRead", "a pzprv3 file"),
     "several-levels.txt": (2, "2 levels", "--level"),
+    "boards-with-an-empty-column.csv": (2, "line 2: the header on line 1 names 6 columns"),
+    "list-then-drawing.txt": (0, "4 valid boards. The file has every solution exactly once"),
+    "two-colours.fen": (0, "0\nRead", "2 placed pieces"),
+    "walls-or-blocked.txt": (2, "--input-format walls", "--input-format blocked"),
 }
 
 
 @pytest.mark.parametrize(("name", "command", "expected"), ROWS)
 def test_typed_files(cli, name, command, expected):
+    verb, *options = command.split()
+    arguments = [verb, TYPED / name, *options]
     if expected.isdigit():
-        assert cli(command, TYPED / name)[:2] == (0, f"{expected}\n")
+        assert cli(*arguments)[:2] == (0, f"{expected}\n")
     elif name not in OUTCOMES and expected.startswith("exit 0"):
-        ran = cli(command, TYPED / name, "--format", "json")
+        ran = cli(*arguments, "--format", "json")
         columns = [*map(int, expected[8:].split())]
         assert (ran.code, [board["columns"] for board in ran.json["boards"]]) == (0, [columns])
     else:
         code, *words = OUTCOMES.get(name) or (int(expected[5]), expected[8:])
-        ran = cli(command, TYPED / name)
+        ran = cli(*arguments)
         assert ran.code == code
         assert all(each in ran.out + ran.err for each in words)
 
@@ -70,3 +76,10 @@ def test_the_rest_of_the_rows_that_say_more(cli):
 @pytest.mark.parametrize("name", ["puzz-link.txt", "level.pzprv3.txt"])
 def test_the_board_of_the_star_battles(cli, name):
     assert cli("solve", TYPED / name, "--format", "columns").out == "1 3 5 2 0 4\n"
+
+
+@pytest.mark.parametrize(("reading", "rooks"), [("walls", 8), ("blocked", 5)])
+def test_the_input_format_settles_walls_or_blocked_squares(cli, reading, rooks):
+    options = ["--piece", "rook", "--maximize", "pieces()", "--engine", "cp", "--format", "json"]
+    ran = cli("optimize", TYPED / "walls-or-blocked.txt", *options, "--input-format", reading)
+    assert ran.json["objective"] == rooks

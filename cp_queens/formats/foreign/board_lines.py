@@ -15,6 +15,8 @@ from cp_queens.formats.cells import (
     POSITION,
     TextLine,
     fen_ranks,
+    named_columns,
+    plain_fen_ranks,
     splits,
     stated_size,
     table_cells,
@@ -27,6 +29,9 @@ from cp_queens.formats.foreign.board_rows import MARKS, BoardContext, BoardRow, 
 
 _NUMBER = re.compile(r"-?[0-9]{1,18}")
 _NUMBER_CELL = re.compile(r'[,;\t] *"?[0-9]|[0-9]"?[,;\t]')
+_DELIMITED_NUMBERS = re.compile(
+    r'[0-9."]++(?P<separator>[,;\t])(?: *+[0-9."]++(?P=separator)){2,}+ *+[0-9."]*+'
+)
 _TRUTHS = {"false": "0", "true": "1", "False": "0", "True": "1"}
 _SERIAL_AND_DIGITS = re.compile(r"([0-9]{1,9})\W+([0-9]{4,9})")
 _PLAIN_NUMBERS = re.compile(r"[0-9]{1,8}( [0-9]{1,2}){2,}+")
@@ -61,7 +66,13 @@ Label = Literal["board", "punctuated", "words"]
 def read_plain(lines: list[TextLine], context: BoardContext) -> Iterator[BoardRow]:
     if [line.text for line in lines] == ["0,0"] and not (context.reading or context.shape):
         raise context.two_readings(lines[0].number, columns="a board of 2", squares="a board of 1")
-    lines, header, ignored = table_cells(lines)
+    if drawn := _odd_fen(lines, context):
+        yield from drawn
+        return
+    lines, header, width, ignored = table_cells(lines)
+    if width > 2:
+        context.headers[header] = width
+    _need_full_rows(lines, context)
     if ignored:
         context.reading = None if context.reading == "numbered" else context.reading
         context.remark(f"Ignored as no part of a board: {ignored}.")
@@ -74,6 +85,48 @@ def read_plain(lines: list[TextLine], context: BoardContext) -> Iterator[BoardRo
                     raise _unreadable(line.number, line.text, context)
                 row = row._replace(style="list") if header else row  # it has no serial number
                 yield row._replace(is_first=True) if line.follows_blank and not index else row
+
+
+def _odd_fen(lines: list[TextLine], context: BoardContext) -> list[BoardRow]:
+    """Return the rows of a text that is all FEN, where the problem or the user says that it is.
+
+    FEN of one rank or of no queen, such as `Q2` or `3/3`, does not show that by itself.
+    """
+    if context.queens is None and context.reading != "fen":
+        return []
+    if context.reading not in (None, "fen"):
+        return []
+    rows = []
+    for number, text, _ in lines:
+        ranks = plain_fen_ranks(without_comment(text))
+        if ranks and _may_be_fen(ranks, context):
+            rows += (BoardRow("marks", number, r, is_first=not k) for k, r in enumerate(ranks))
+        elif _WORD.search(text) and not LIKE_A_BOARD.search(text):
+            rows.append(BoardRow("prose", number))
+        else:
+            return []
+    return rows if any(row.kind == "marks" for row in rows) else []
+
+
+def _may_be_fen(ranks: list[str], context: BoardContext) -> bool:
+    if context.reading == "fen" or len(ranks) > 1:
+        return True
+    if context.shape is None:
+        return "Q" in ranks[0] and "." in ranks[0]
+    could_be_columns = ranks == ["."] and context.queens not in (0, "any")
+    return context.shape == (1, len(ranks[0])) and not could_be_columns
+
+
+def _need_full_rows(lines: list[TextLine], context: BoardContext) -> None:
+    """Refuse a last cell that is empty, where other lines of numbers have a number there."""
+    full: dict[int, int] = {}  # the first line with so many cells
+    short: dict[int, int] = {}
+    for number, text, _ in lines:
+        if row := _DELIMITED_NUMBERS.fullmatch(text):
+            found = short if text.endswith(row["separator"]) else full
+            found.setdefault(text.count(row["separator"]), number)
+    for cells in full.keys() & short.keys():
+        raise context.error(short[cells], f"the last cell is empty, unlike on line {full[cells]}")
 
 
 def _rows_from(
@@ -113,6 +166,8 @@ def _prose(number: int, text: str, context: BoardContext) -> BoardRow:
     is_drawn = "Q" in sample and len(set(sample)) <= 3 < len(sample)  # such as aQaa
     if not words or numbers > 2 * words or is_drawn or LIKE_A_BOARD.search(sample):
         raise _unreadable(number, text, context)
+    if width := named_columns(sample):
+        context.headers[number] = width
     return BoardRow("prose", number, sample)
 
 

@@ -51,6 +51,7 @@ class BoardContext:
     shows_walls: bool = False  # a drawing has #, which is how `solve` prints a wall
     unit: str = "line"  # what the rows' `line` counts
     skipped: list[int] = field(default_factory=list)  # the lines of titles and comments
+    headers: dict[int, int] = field(default_factory=dict)  # the columns that each line names
     remarks: dict[str, None] = field(default_factory=dict)
 
     def remark(self, text: str) -> None:

@@ -16,13 +16,17 @@ from cp_queens.formats.foreign.grid_finder import GridRow, TextGrid
 from cp_queens.formats.reading import Level, Reading, Request, Setup, based_square, region_rules
 from cp_queens.formats.text import blaming, line_numbers
 from cp_queens.problems.board import Square
+from cp_queens.problems.grid import GridProblem
+from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.rules import Block, Place
 
 WALLS = frozenset("Ww█")
+_COLOURED_QUEENS = {"Q": "white:queen", "♕": "white:queen", "q": "black:queen", "♛": "black:queen"}
 MATRICES: Mapping[str, tuple[str, str]] = {
     "matrix": (".Q", "a matrix of 0 and 1"),
     "allowed": ("x.", "a mask with 1 for an allowed square"),
     "blocked": (".x", "a mask with 1 for a blocked square"),
+    "walls": (".W", "a mask with 1 for a wall"),
 }
 """What 0 and 1 stand for, by the names that --input-format takes."""
 
@@ -148,26 +152,72 @@ def interpret(grid: TextGrid, request: Request) -> Reading:
     if grid.stars and stars and stars != grid.stars:
         raise InputError(f"it gives both {grid.stars} and {stars} stars; say which with --stars")
     stars = grid.stars or stars
-    is_matrix = symbols <= {"0", "1", ""}
-    if not is_matrix and request.input_format in MATRICES:
+    setup = request.setup.over(stars=None if stars == 1 else stars)
+    if symbols <= {"0", "1", ""}:
+        return _matrix(rows, setup, _kind_of_matrix(rows, request))
+    if request.input_format in ("matrix", "allowed"):
         raise InputError(f"--input-format {request.input_format} needs a grid of 0 and 1")
-    if not is_matrix and symbols.isdisjoint([*FREE, *"♛♕"]) and not symbols <= POSITION:
-        return _regions(rows, request.setup.over(stars=None if stars == 1 else stars))
-    form = "a position"
-    if is_matrix:
-        marks, form = MATRICES[_kind_of_matrix(rows, request)]
-        rows = [row._replace(cells=[marks[cell == "1"] for cell in row.cells]) for row in rows]
-    elif not symbols <= POSITION | WALLS:
+    says_position = request.input_format in ("walls", "blocked")
+    if says_position or symbols <= POSITION or not symbols.isdisjoint([*FREE, *"♛♕"]):
+        return _position(rows, setup, request.input_format)
+    return _regions(rows, setup)
+
+
+def _matrix(rows: list[GridRow], setup: Setup, kind: str) -> Reading:
+    """Read a grid of 0 and 1. Its queens have no colour."""
+    marks, form = MATRICES[kind]
+    rows = [row._replace(cells=[marks[cell == "1"] for cell in row.cells]) for row in rows]
+    return Reading(_marked_problem(rows, setup, WALLS, has_colours=False), form)
+
+
+def _position(rows: list[GridRow], setup: Setup, input_format: str | None) -> Reading:
+    """Read a grid of queens, walls, and blocked and free squares."""
+    symbols = {cell for row in rows for cell in row.cells}
+    if not symbols <= POSITION | WALLS:
         raise _mixed(rows)
+    wall_marks = WALLS | BLOCKED if input_format == "walls" else WALLS
+    problem = _marked_problem(rows, setup, wall_marks, has_colours=True)
+    is_settled = input_format in ("walls", "blocked") or not symbols.isdisjoint(WALLS)
+    if not is_settled and _walls_would_matter(problem):
+        _refuse_blocked_marks(rows)
+    return Reading(problem, "a position")
+
+
+def _walls_would_matter(problem: AnyProblem) -> bool:
+    """Tell whether the problem can have walls, and has a piece that a wall would stop."""
+    if not isinstance(problem, GridProblem):
+        return False
+    return any(group.piece.rides for group in problem.layout.groups)
+
+
+def _refuse_blocked_marks(rows: list[GridRow]) -> None:
+    for row in rows:
+        for cell in row.cells:
+            if cell in BLOCKED:
+                raise InputError(
+                    f"line {row.line}: {quoted(cell)} could be a wall, which stops attacks "
+                    "(--input-format walls), or a blocked square, which lets them pass "
+                    "(--input-format blocked); say which"
+                )
+
+
+def _marked_problem(
+    rows: list[GridRow], setup: Setup, wall_marks: frozenset[str], *, has_colours: bool
+) -> AnyProblem:
+    """Return the problem that the marks draw. With `has_colours`, Q is white and q is black."""
     squares = [(r, c, cell) for r, row in enumerate(rows) for c, cell in enumerate(row.cells)]
-    walls = [(r, c) for r, c, cell in squares if cell in WALLS]
-    setup = request.setup.over(walls=walls, stars=None if stars == 1 else stars)
-    rules = (
-        (Place if cell in QUEENS else Block)(r, c, origin=f"line {rows[r].line}")
-        for r, c, cell in squares
-        if cell in QUEENS or cell in BLOCKED
-    )
-    return Reading(setup.problem(*_shape(rows)).require(*rules), form)
+    walls = [(r, c) for r, c, cell in squares if cell in wall_marks]
+    problem = setup.over(walls=walls).problem(*_shape(rows))
+    takes_colours = has_colours and any(group.colour for group in problem.layout.groups)
+    rules: list[Place | Block] = []
+    for r, c, cell in squares:
+        origin = f"line {rows[r].line}"
+        if cell in QUEENS:
+            group = _COLOURED_QUEENS[cell] if takes_colours else None
+            rules.append(Place(r, c, group=group, origin=origin))
+        elif cell in BLOCKED - wall_marks:
+            rules.append(Block(r, c, origin=origin))
+    return problem.require(*rules)
 
 
 def _shape(rows: list[GridRow]) -> tuple[int, int | None]:

@@ -70,7 +70,7 @@ class TextGrid(NamedTuple):
 
 def find_grids(lines: list[TextLine]) -> list[TextGrid]:
     """Every level is found before any is read, so that a broken one cannot shift their numbers."""
-    lines, _, ignored = table_cells(lines)
+    lines, _, _, ignored = table_cells(lines)
     return [_find_grid(each)._replace(ignored=ignored) for each in _levels(without_frames(lines))]
 
 

@@ -26,6 +26,7 @@ _STARS = re.compile(
 _SOLUTION = re.compile(r"(.*[._])?(solutions?|solved|answers?)([._].*)?")
 _ALLOWED = re.compile(r"(.*[._])?(allowed|available|free|open)(_.*)?")
 _BLOCKED = re.compile(r"(.*[._])?(blocked|forbidden|holes)(_.*)?")
+_WALLS = re.compile(r"(.*[._])?walls?(_.*)?")
 _REGIONS = re.compile(r"(.*[._])?(region|zone|area|cage|shape|sector|colou?r)s?(_.*)?")
 _SQUARE = re.compile(r"\{(r|row|c|col|column|x|y),(r|row|c|col|column|x|y)\}")
 _RULE = re.compile(
@@ -133,7 +134,7 @@ def read_level(
             ignored.append(name if key.startswith(beside) and beside else name.partition(".")[0])
     if len(stars) > 1 and request.setup.stars is None:
         raise InputError(f"it gives {quoted(sorted(stars))} as the stars; say which with --stars")
-    masks = {"allowed": _ALLOWED, "blocked": _BLOCKED}
+    masks = {"allowed": _ALLOWED, "blocked": _BLOCKED, "walls": _WALLS}
     mask = next((kind for kind, words in masks.items() if words.fullmatch(grid_key)), None)
     setup = request.setup.over(variant=variant, stars=min(stars, default=None))
     request = request._replace(setup=setup, input_format=request.input_format or mask)

@@ -1,8 +1,9 @@
 """From a file's rows to its boards: what is prose, how large the boards are, and the index base."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby, zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from cp_queens.formats.foreign import board_rows
 from cp_queens.formats.foreign.board_rows import CHESS_NAME, BoardContext, BoardRow
 from cp_queens.formats.own.bulk import Array, Bulk
 from cp_queens.formats.text import blaming, line_numbers
-from cp_queens.problems.board import board_size, parse_square
+from cp_queens.problems.board import Square, board_size, parse_square
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.position import Placements
 
@@ -30,6 +31,23 @@ def placements(rows: list[BoardRow], context: BoardContext) -> Iterator[Placemen
         )
     if context.skipped:
         context.remark(f"Skipped as titles or comments: {line_numbers(context.skipped)}.")
+    runs = _runs(rows, base, context)
+    for run in _without_second_showings(runs, context):
+        for found in run.boards:
+            _need_named_width(found, context)
+            yield found
+
+
+class _Run(NamedTuple):
+    """The boards in consecutive rows of one kind."""
+
+    first_row: BoardRow
+    boards: Iterable[Placements]
+    single: Placements | None  # if it has just one board
+
+
+def _runs(rows: list[BoardRow], base: int, context: BoardContext) -> Iterator[_Run]:
+    """Yield the runs of boards. A line with a size must agree with the board below it."""
     size = None
     for kind, group in groupby(rows, key=lambda row: row.kind):
         run = list(group)
@@ -38,13 +56,74 @@ def placements(rows: list[BoardRow], context: BoardContext) -> Iterator[Placemen
             if other := next((row for row in run if row.cells != size.cells), None):
                 raise _stray_size(other, context)
             continue
-        for found in _boards(run, base, context, size.cells[0] if size else None):
-            if size and (found.rows, found.columns) != tuple(size.cells):
-                raise _stray_size(size, context)
-            size = None
-            yield found
+        boards = _boards(run, base, context, size.cells[0] if size else None)
+        start = list(islice(boards, 2))
+        if not start:
+            continue
+        if size and (start[0].rows, start[0].columns) != tuple(size.cells):
+            raise _stray_size(size, context)
+        size = None
+        is_single = len(start) == 1 and len(start[0].codes) == 1
+        yield _Run(run[0], chain(start, boards), start[0] if is_single else None)
     if size:
         raise _stray_size(size, context)
+
+
+def _without_second_showings(runs: Iterable[_Run], context: BoardContext) -> Iterator[_Run]:
+    """Count a board once where a program prints both its list and its drawing, in either order.
+
+    A list and a drawing that differ are an error if no line parts them, or if others agree.
+    """
+    previous = None
+    has_twins = False
+    difference = None
+    for run in runs:
+        if previous is None or not _are_list_and_drawing(previous, run):
+            previous = run
+            yield run
+            continue
+        if _squares(previous) == _squares(run):
+            has_twins = True
+            context.remark("A list and the drawing beside it were read as one board.")
+        else:
+            difference = difference or context.error(
+                run.first_row.line,
+                f"a list and its drawing differ: this is not the board of {context.unit} "
+                f"{previous.first_row.line}",
+            )
+            if not run.first_row.is_first:
+                raise difference
+            yield run
+        if has_twins and difference:
+            raise difference
+        previous = None
+
+
+def _are_list_and_drawing(first: _Run, second: _Run) -> bool:
+    if first.single is None or second.single is None:
+        return False
+    are_drawn = {first.first_row.kind == "marks", second.first_row.kind == "marks"}
+    return are_drawn == {True, False} and first.single.rows == second.single.rows
+
+
+def _squares(run: _Run) -> list[Square]:
+    return run.single.queens(0) if run.single else []
+
+
+def _need_named_width(found: Placements, context: BoardContext) -> None:
+    """Refuse a board that lacks a column of the header above it, or has more."""
+    for line in {found.lines[0], found.lines[-1]}:
+        above = [header for header in context.headers if header < line]
+        if not above:
+            continue
+        header = max(above)
+        width = context.headers[header]
+        if width not in (found.rows, found.columns, found.rows * found.columns):
+            raise context.error(
+                line,
+                f"the header on line {header} names {width} columns, "
+                f"but this board fills {found.columns}",
+            )
 
 
 def _boards(
