@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from cp_queens.problems.board import Square
@@ -10,7 +10,7 @@ from cp_queens.problems.pieces import Piece
 
 
 class Unit(NamedTuple):
-    """Squares that hold exactly one queen, or in Star Battle, so many stars."""
+    """A row, column or region: it holds exactly one queen, or in Star Battle, so many stars."""
 
     kind: str  # "row", "column" or "region"
     name: str
@@ -25,7 +25,7 @@ class PlayState(NamedTuple):
 
 
 def members(squares: int) -> Iterator[int]:
-    """The numbers of the bits in a set, from the lowest."""
+    """Yield the numbers of the bits in a set, from the lowest."""
     while squares:
         lowest = squares & -squares
         yield lowest.bit_length() - 1
@@ -39,18 +39,26 @@ def union(sets: Iterable[int]) -> int:
     return together
 
 
+def squares_of(units: Iterable[Unit]) -> int:
+    return union(unit.squares for unit in units)
+
+
 class Bitboard:
-    """The bare board, with `stars` queens in each unit. More than one need only not touch."""
+    """The bare board, with `stars` queens in each unit. Several stars only may not touch."""
 
     def __init__(self, n: int, variant: Piece, stars: int = 1) -> None:
-        self.n, self.variant, self.stars = n, variant, stars
-        self.everything = (1 << n * n) - 1
-        first_column = union(1 << r * n for r in range(n))
-        self.rows = [Unit("row", str(r), (1 << n) - 1 << r * n) for r in range(n)]
+        self.n = n
+        self.variant = variant
+        self.stars = stars
+        self.everything = (1 << (n * n)) - 1
+        first_row = (1 << n) - 1
+        first_column = union(1 << (r * n) for r in range(n))
+        self.rows = [Unit("row", str(r), first_row << (r * n)) for r in range(n)]
         self.columns = [Unit("column", str(c), first_column << c) for c in range(n)]
+        self.line_pairs = [*pairwise(self.rows), *pairwise(self.columns)]
 
     def bits(self, squares: Iterable[Square]) -> int:
-        return union(1 << row * self.n + column for row, column in squares)
+        return union(1 << (row * self.n + column) for row, column in squares)
 
     def squares(self, bits: int) -> list[Square]:
         return [divmod(square, self.n) for square in members(bits)]
@@ -80,90 +88,115 @@ class Bitboard:
     def _near(self, line: int) -> range:
         return range(max(line - 1, 0), min(line + 2, self.n))
 
-    def spread(self, squares: int) -> int:
-        """Some squares, and those that share a side with them."""
-        left, right = squares & ~self.columns[0].squares, squares & ~self.columns[-1].squares
-        spread = squares | left >> 1 | right << 1 | squares >> self.n | squares << self.n
-        return spread & self.everything
+    def with_neighbours(self, squares: int) -> int:
+        """Return the squares, and those that share a side with them."""
+        left = (squares & ~self.columns[0].squares) >> 1
+        right = (squares & ~self.columns[-1].squares) << 1
+        above = squares >> self.n
+        below = (squares << self.n) & self.everything
+        return squares | left | right | above | below
 
     def covers(self, squares: int, most: int) -> Iterator[tuple[int, ...]]:
-        """Ways to cover some squares with at most so many 2 x 2 blocks, of which none can hold two
-        stars. If there is any way, some are given."""
+        """Yield some ways, if any exist, to cover the squares with up to `most` 2 x 2 blocks.
+
+        Each way cuts the squares into parts, of which none can hold two stars. The first square
+        that is left is covered by one of the two blocks that have it in their top row.
+        """
         if not squares:
             yield ()
-        elif squares.bit_count() <= 4 * most:
-            left, right = self._blocks[(squares & -squares).bit_length() - 1]
-            left, right = left & squares, right & squares
-            both = left | right
-            for block in (both,) if both in (left, right) else (left, right):
-                for others in self.covers(squares ^ block, most - 1):
-                    yield block, *others
+            return
+        if squares.bit_count() > 4 * most:
+            return
+        left, right = self._blocks[(squares & -squares).bit_length() - 1]
+        left &= squares
+        right &= squares
+        both = left | right
+        choices = (both,) if both in (left, right) else (left, right)  # one may hold the other
+        for block in choices:
+            for others in self.covers(squares ^ block, most - 1):
+                yield block, *others
 
     def has_room(self, squares: int, stars: int) -> bool:
-        """False if fewer blocks than stars cover the squares."""
-        return stars < 1 or next(self.covers(squares, stars - 1), None) is None
+        """Return whether so many stars may fit on the squares: not if fewer blocks cover them."""
+        if stars < 1:
+            return True
+        return next(self.covers(squares, stars - 1), None) is None
+
+    def room(self, squares: int, most: int) -> int:
+        """Return how many stars may fit on the squares, up to `most`."""
+        stars = most
+        while not self.has_room(squares, stars):
+            stars -= 1
+        return stars
 
     @cached_property
     def _blocks(self) -> list[tuple[int, int]]:
-        """For each square, the two blocks that have it in their top row, cut off at the edges."""
-        n = self.n
-        return [
-            (
-                self.bits(product((r, r + 1), (max(c - 1, 0), c))),
-                self.bits(product((r, r + 1), (c, min(c + 1, n - 1)))),
-            )
-            for r, c in product(range(n), repeat=2)
-        ]
+        """For each square, the two blocks that have it in their top row, cut off at the sides."""
+        blocks = []
+        for r, c in product(range(self.n), repeat=2):
+            left = self.bits(product((r, r + 1), (max(c - 1, 0), c)))
+            right = self.bits(product((r, r + 1), (c, min(c + 1, self.n - 1))))
+            blocks.append((left, right))
+        return blocks
 
 
 class Puzzle:
     """A board with its regions."""
 
     def __init__(self, grid: Bitboard, regions: Sequence[Unit]) -> None:
-        self.grid, self.regions = grid, regions
+        self.grid = grid
+        self.regions = regions
         self.units = [*regions, *grid.rows, *grid.columns]  # as a player looks: regions first
-        self._around: dict[int, list[Unit]] = {}
+        self._units_of: dict[int, list[Unit]] = {}
 
-    def around(self, square: int) -> list[Unit]:
-        """Its row, its column and its regions."""
-        if square not in self._around:
+    def units_of(self, square: int) -> list[Unit]:
+        """Return the row, the column and the regions of a square."""
+        if square not in self._units_of:
             row, column = divmod(square, self.grid.n)
             regions = (region for region in self.regions if region.squares >> square & 1)
-            self._around[square] = [self.grid.rows[row], self.grid.columns[column], *regions]
-        return self._around[square]
+            self._units_of[square] = [self.grid.rows[row], self.grid.columns[column], *regions]
+        return self._units_of[square]
 
     def need(self, unit: Unit, state: PlayState) -> int:
+        """Return how many more queens a unit needs."""
         return self.grid.stars - (unit.squares & state.queens).bit_count()
 
     def placing(self, square: int, state: PlayState) -> PlayState:
-        """With a queen there, and without what she attacks or the rest of the units she fills."""
-        queens, closed = state.queens | 1 << square, self.grid.attacks[square] | 1 << square
-        for unit in self.around(square):
+        """Return the state with a queen added, which closes all that she attacks or fills."""
+        queens = state.queens | (1 << square)
+        closed = self.grid.attacks[square] | (1 << square)
+        for unit in self.units_of(square):
             if (unit.squares & queens).bit_count() == self.grid.stars:
                 closed |= unit.squares
         return PlayState(state.open & ~closed, queens)
 
-    def is_starved(self, unit: Unit, state: PlayState) -> bool:
+    def lacks_room(self, unit: Unit, state: PlayState) -> bool:
+        """Return whether a unit's open squares cannot hold the queens that it still needs."""
         return not self.grid.has_room(unit.squares & state.open, self.need(unit, state))
 
-    def waiting(self, state: PlayState) -> list[Unit]:
-        """The units that still need a queen."""
-        stars, queens = self.grid.stars, state.queens
-        return [unit for unit in self.units if (unit.squares & queens).bit_count() < stars]
+    def unfinished(self, state: PlayState) -> list[Unit]:
+        """Return the units that still need a queen."""
+        stars = self.grid.stars
+        return [unit for unit in self.units if (unit.squares & state.queens).bit_count() < stars]
 
     def tightest_first(self, state: PlayState) -> list[Unit]:
-        return sorted(self.waiting(state), key=lambda unit: (unit.squares & state.open).bit_count())
+        """Return the unfinished units, from the one with the fewest open squares."""
+        units = self.unfinished(state)
+        return sorted(units, key=lambda unit: (unit.squares & state.open).bit_count())
 
     @cached_property
+    def region_partitions(self) -> list[Sequence[Unit]]:
+        """Each run of n regions that has every square once. A problem may have several grids."""
+        n = self.grid.n
+        partitions = []
+        for first in range(0, len(self.regions), n):
+            regions = self.regions[first : first + n]
+            size = sum(region.squares.bit_count() for region in regions)
+            if len(regions) == n and size == n * n and squares_of(regions) == self.grid.everything:
+                partitions.append(regions)
+        return partitions
+
+    @property
     def partitions(self) -> list[Sequence[Unit]]:
-        """The ways to cut the board into n units. A problem may have several grids of regions."""
-        n, whole = self.grid.n, self.grid.everything
-        grids = (self.regions[first : first + n] for first in range(0, len(self.regions), n))
-        cuts = [
-            regions
-            for regions in grids
-            if len(regions) == n
-            and union(region.squares for region in regions) == whole
-            and sum(region.squares.bit_count() for region in regions) == n * n
-        ]
-        return [*cuts, self.grid.rows, self.grid.columns]
+        """The ways to cut the board into n units."""
+        return [*self.region_partitions, self.grid.rows, self.grid.columns]

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from cp_queens.errors import DisagreementError, InputError, shorten
-from cp_queens.model.lowering import lower
 from cp_queens.problems.board import Square
 from cp_queens.problems.pieces import VARIANTS
 from cp_queens.problems.problem import AnyProblem, Problem
 from cp_queens.problems.rules import Block, NoQueenOn, Place, Region
 from cp_queens.puzzles import oracle, sentences
-from cp_queens.puzzles.bitboard import Bitboard, PlayState, Puzzle, Unit, members, union
+from cp_queens.puzzles.bitboard import Bitboard, PlayState, Puzzle, Unit, members, squares_of
 from cp_queens.puzzles.deductions import Deduction, simplest
 from cp_queens.search.run.run import Run
 
@@ -37,7 +36,7 @@ class HintStep:
 
 
 def as_puzzle(problem: AnyProblem) -> AnyProblem:
-    """Raises InputError, which says what `hint` can handle, if it cannot handle this."""
+    """Return the problem if `hint` can handle it, and otherwise raise InputError."""
     if isinstance(problem, Problem):
         if problem.n > MAX_SIZE:
             raise InputError(f"{_WHAT_IT_HANDLES}, but this one has n = {problem.n:,}")
@@ -57,79 +56,115 @@ def as_puzzle(problem: AnyProblem) -> AnyProblem:
 
 
 def noun_of(problem: AnyProblem) -> str:
+    """Return what a hint calls the pieces of a puzzle."""
     return "queen" if isinstance(problem, Problem) else "star"
 
 
 class Coach:
-    """For a problem that has a solution. The one given serves only to check the deductions."""
+    """Makes the deductions for a puzzle that has a solution.
+
+    The `solution` serves to check each deduction, and to spare the engines some searches.
+    """
 
     def __init__(self, problem: AnyProblem, solution: list[int], run: Run) -> None:
-        self._problem, self._run = problem, run
-        model = lower(problem)
+        self._problem = problem
+        self._run = run
         stars = 1 if isinstance(problem, Problem) else problem.stars or 1
-        self._grid = grid = Bitboard(problem.layout.rows, VARIANTS[problem.variant], stars)
-        regions = (rule for rule in problem.constraints if isinstance(rule, Region))
-        self._puzzle = Puzzle(grid, [Unit("region", r.name, grid.bits(r.members)) for r in regions])
-        queens = grid.bits(
-            (rule.row, rule.column) for rule in problem.constraints if isinstance(rule, Place)
-        )
-        self._state = PlayState(
-            grid.everything & ~queens & ~grid.bits(model.squares(model.forbidden)), queens
-        )
+        grid = Bitboard(problem.layout.rows, VARIANTS[problem.variant], stars)
+        regions = []
+        queens = blocked = 0
+        for rule in problem.constraints:
+            if isinstance(rule, Region):
+                regions.append(Unit("region", rule.name, grid.bits(rule.members)))
+            elif isinstance(rule, Place):
+                queens |= grid.bits([(rule.row, rule.column)])
+            elif isinstance(rule, NoQueenOn):
+                blocked |= grid.bits(rule.squares(problem.layout))
+        self.puzzle = Puzzle(grid, regions)
+        self.state = PlayState(grid.everything & ~queens & ~blocked, queens)
         self._solution = grid.bits(problem.layout.queens(solution))
-        self._possible = self._solution  # the squares that are known to be in some solution
-        self._certain = self._solution  # and those that are in every solution known
+        self._in_some_solution = self._solution  # of those that are known so far
+        self._in_every_solution = self._solution
 
     @property
     def is_solved(self) -> bool:
-        return self._state.queens == self._solution
+        return self.state.queens == self._solution
 
     def steps(self) -> Iterator[HintStep]:
-        """They end when the puzzle is solved, or each open square is in only some solutions."""
+        """Yield each of the `deductions` in words."""
+        for deduction, before in self.deductions():
+            yield self._worded(deduction, before)
+
+    def deductions(self) -> Iterator[tuple[Deduction, PlayState]]:
+        """Yield each deduction, with the state in which it is made.
+
+        They end when the puzzle is solved, or when each open square is in only some solutions.
+        """
         while not self.is_solved:
             self._run.check()
-            deduction = self._run.call(lambda: simplest(self._puzzle, self._state))
-            if not (deduction := deduction or self._by_search()):
+            deduction = self._run.call(lambda: simplest(self.puzzle, self.state))
+            if deduction is None:
+                deduction = self._by_search()
+            if deduction is None:
                 return
-            step = self._worded(deduction)
-            self._state = state = deduction.after(self._state)
-            if state.queens & ~self._certain or self._possible & ~(state.open | state.queens):
-                raise DisagreementError(f"a solution contradicts this hint: {step.reason}")
-            yield step
+            before = self.state
+            self.state = deduction.after(before)
+            if self._contradicts_a_solution():
+                reason = self._worded(deduction, before).reason
+                raise DisagreementError(f"a solution contradicts this hint: {reason}")
+            yield deduction, before
+
+    def _contradicts_a_solution(self) -> bool:
+        wrongly_placed = self.state.queens & ~self._in_every_solution
+        wrongly_blocked = self._in_some_solution & ~(self.state.open | self.state.queens)
+        return bool(wrongly_placed or wrongly_blocked)
 
     def _by_search(self) -> Deduction | None:
-        """A square that is in no solution, from a unit with as few open squares as may be. Or else
-        one that is in every solution, which with several stars may have open squares beside it."""
-        units, open = self._puzzle.tightest_first(self._state), self._state.open
-        for unit in units:
-            for square in members(unit.squares & open):
-                if not self._possible >> square & 1 and not self._has_solution(Place, square):
-                    return Deduction("search", 1 << square, [unit])
-        for unit in units:
-            for square in members(unit.squares & open):
-                if self._certain >> square & 1 and not self._has_solution(Block, square):
-                    return Deduction("search", 1 << square, [unit], spot=1 << square)
+        """Ask the engines for a square that is in no solution, or else for one that is in all.
+
+        The units with the fewest open squares come first. The second kind of square arises only
+        with several stars, where a certain star may have open squares beside it in its unit.
+        """
+        candidates = [
+            (unit, square)
+            for unit in self.puzzle.tightest_first(self.state)
+            for square in members(unit.squares & self.state.open)
+        ]
+        for unit, square in candidates:
+            bit = 1 << square
+            if not bit & self._in_some_solution and not self._has_solution(Place, square):
+                return Deduction("search", bit, [unit])
+        for unit, square in candidates:
+            bit = 1 << square
+            if bit & self._in_every_solution and not self._has_solution(Block, square):
+                return Deduction("search", bit, [unit], spot=bit)
         return None
 
     def _has_solution(self, move: type[Place | Block], square: int) -> bool:
+        """Return whether some solution has this move, and remember the one that is found."""
         problem = self._problem
-        rules = [*problem.constraints, move(*divmod(square, self._grid.n))]
-        if board := oracle.solution(problem, rules, self._run):
-            queens = self._grid.bits(problem.layout.queens(board))
-            self._possible |= queens
-            self._certain &= queens
-        return bool(board)
+        grid = self.puzzle.grid
+        rules = [*problem.constraints, move(*divmod(square, grid.n))]
+        board = oracle.solution(problem, rules, self._run)
+        if not board:
+            return False
+        queens = grid.bits(problem.layout.queens(board))
+        self._in_some_solution |= queens
+        self._in_every_solution &= queens
+        return True
 
-    def _worded(self, deduction: Deduction) -> HintStep:
-        grid, rule = self._grid, deduction.rule
-        evidence = union(unit.squares for unit in deduction.units) & self._state.open
-        if rule == "queen":  # with the other stars of the units that it closes
-            closed = (unit.squares for unit in deduction.units if unit.squares & deduction.squares)
-            evidence = 1 << deduction.queens[0] | union(closed) & self._state.queens
+    def _worded(self, deduction: Deduction, state: PlayState) -> HintStep:
+        grid = self.puzzle.grid
+        if deduction.rule == "queen":
+            # The evidence is the queen, with the other stars of the units that she fills.
+            filled = [unit for unit in deduction.units if unit.squares & deduction.squares]
+            evidence = (1 << deduction.queens[0]) | (squares_of(filled) & state.queens)
+        else:
+            evidence = squares_of(deduction.units) & state.open
         return HintStep(
             deduction.action,
             grid.squares(deduction.squares),
-            rule,
+            deduction.rule,
             sentences.reason(deduction, grid, noun_of(self._problem)),
             grid.squares(evidence & ~deduction.squares),
         )

@@ -1,6 +1,7 @@
 """Grows regions around the queens of a planted solution, without ever letting in a second one.
 
 A square that has no region yet counts as blocked, so the puzzle has one solution from the start.
+Squares join regions one at a time, and one that lets in a second solution is taken out again.
 """
 
 import math
@@ -8,97 +9,136 @@ from collections.abc import Callable, Sequence
 
 from cp_queens.puzzles.bitboard import Bitboard, members, union
 from cp_queens.puzzles.deductions import work_out
-from cp_queens.puzzles.instances import Dice
+from cp_queens.puzzles.randomness import SeededRandom
 
-# By the number of stars. A proof of more steps counts as a doubt: it is slow, and a player would
-# seldom find one like it.
-_LONGEST_PROOF = {1: math.inf, 2: 300, 3: 1500}
+# By the number of stars. A search for a second solution that needs more nodes counts as if it had
+# found one: it is slow, and a player would seldom find such a proof.
+_MAX_NODES = {1: math.inf, 2: 300, 3: 1500}
 # On a larger board than this, several stars are pinned down only if some regions stay small.
 _EVEN_REGIONS_UP_TO = {2: 10, 3: 13}
+_WEIGHT_SCALE = 10**6  # weights are whole numbers, so that they are the same on every machine
 
 
 class Growth:
+    """The regions of one puzzle while they grow. A region is known by its index in `regions`."""
+
     def __init__(
-        self, grid: Bitboard, queens: int, cores: Sequence[int], dice: Dice, *, is_easy: bool
+        self,
+        grid: Bitboard,
+        queens: int,
+        regions: Sequence[int],
+        random: SeededRandom,
+        *,
+        is_easy: bool,
     ) -> None:
-        self._grid, self._dice, self._is_easy = grid, dice, is_easy
-        self.regions, self._queens, self._used = list(cores), queens, union(cores)
-        self._region_of = {s: i for i, core in enumerate(cores) for s in members(core)}
+        self.regions = list(regions)
+        self._grid = grid
+        self._queens = queens
+        self._random = random
+        self._is_easy = is_easy
+        self._used = union(regions)
+        self._region_of = {
+            square: region for region, squares in enumerate(regions) for square in members(squares)
+        }
         self._lines = [unit.squares for unit in (*grid.rows, *grid.columns)]
-        self._beside = [grid.spread(1 << s) ^ 1 << s for s in range(grid.n**2)]
-        self._refused = [0] * grid.n  # for each region; more squares only add solutions
-        self._steps_left = 0.0
-        self._greed = [1] * grid.n  # how much more often each region grows
+        bits = (1 << square for square in range(grid.n**2))
+        self._neighbours = [grid.with_neighbours(bit) ^ bit for bit in bits]
+        # The squares that each region has tried in vain. More squares only add solutions, so these
+        # are not tried again until some are taken away.
+        self._refused = [0] * grid.n
+        self._nodes_left = 0.0
+        self._growth_rates = [1] * grid.n
         if grid.stars > 1:
             ratio = 1 if grid.n <= _EVEN_REGIONS_UP_TO[grid.stars] else 2 * (grid.n - 10)
-            self._greed = [ratio ** dice.below(3) for _ in cores]
+            self._growth_rates = [ratio ** random.below(3) for _ in regions]
 
     def fill(self, check: Callable[[], None]) -> bool:
-        """Whether every square found a region."""
-        setbacks = self._grid.n**2 // 3  # after so many, a fresh start is the better bet
+        """Grow the regions, and return whether every square found one.
+
+        `check` is called at each step, and raises if the work is to stop.
+        """
+        repairs_left = self._grid.n**2 // 3  # after so many, a restart is the better bet
         while self._used != self._grid.everything:
             check()
             if move := self._next_move():
                 square, region = move
                 self._add(square, region)
-                if self._doubts(square):
+                if self._ambiguous_squares(square):
                     self._remove(square)
                     self._refused[region] |= 1 << square
-            elif setbacks:
-                setbacks -= 1
-                self._make_room()
+            elif repairs_left:
+                repairs_left -= 1
+                self._repair()
             else:
                 return False
         return True
 
     def _next_move(self) -> tuple[int, int] | None:
-        """Small regions grow first, and into their own corners, which keeps them compact."""
-        reach = [
-            self._grid.spread(squares) & ~self._used & ~refused
+        """Draw a square and the region that it is to join, or return None if no region can grow."""
+        frontiers = [
+            self._grid.with_neighbours(squares) & ~self._used & ~refused
             for squares, refused in zip(self.regions, self._refused, strict=True)
         ]
-        growing = [region for region, squares in enumerate(reach) if squares]
+        growing = [region for region, frontier in enumerate(frontiers) if frontier]
         if not growing:
             return None
-        sizes = [self.regions[region].bit_count() for region in growing]
-        if 1 in sizes and not self._is_easy:
-            region = growing[sizes.index(1)]
-        else:
-            weights = (10**6 * self._greed[i] // sizes[k] ** 2 for k, i in enumerate(growing))
-            region = growing[self._dice.weighted(weights)]
-        squares = list(members(reach[region]))
-        contacts = ((self._beside[s] & self.regions[region]).bit_count() for s in squares)
-        return squares[self._dice.weighted(sides**3 for sides in contacts)], region
+        region = self._region_to_grow(growing)
+        # A square that touches the region on several sides is preferred, which keeps it compact.
+        squares = list(members(frontiers[region]))
+        contacts = (self._neighbours[square] & self.regions[region] for square in squares)
+        index = self._random.weighted(contact.bit_count() ** 3 for contact in contacts)
+        return squares[index], region
 
-    def _make_room(self) -> None:
-        """Give a region a square that none would have, and take others back to remove the doubt."""
-        stuck = list(members(self._grid.spread(self._used) & ~self._used))
-        square = self._dice.choice(stuck)
-        neighbour = self._dice.choice(list(members(self._beside[square] & self._used)))
+    def _region_to_grow(self, regions: list[int]) -> int:
+        """Prefer small regions. Only an easy puzzle may keep one of a single square."""
+        sizes = [self.regions[region].bit_count() for region in regions]
+        if 1 in sizes and not self._is_easy:
+            return regions[sizes.index(1)]
+        weights = (
+            _WEIGHT_SCALE * self._growth_rates[region] // size**2
+            for region, size in zip(regions, sizes, strict=True)
+        )
+        return regions[self._random.weighted(weights)]
+
+    def _repair(self) -> None:
+        """Force a refused square on a region, and take others out until one solution is left."""
+        stuck = self._grid.with_neighbours(self._used) & ~self._used
+        square = self._random.choice(list(members(stuck)))
+        neighbour = self._random.choice(list(members(self._neighbours[square] & self._used)))
         self._add(square, self._region_of[neighbour])
         self._refused = [0] * self._grid.n
-        while suspects := self._doubts(square):
-            branches = map(self._branch, members(suspects & ~self._queens & ~(1 << square)))
-            spare = [branch for branch in branches if branch and not branch >> square & 1]
-            if not spare:
+        bit = 1 << square
+        while ambiguous := self._ambiguous_squares(square):
+            cuts = [
+                self._cut_off_with(other) for other in members(ambiguous & ~self._queens & ~bit)
+            ]
+            cuts = [cut for cut in cuts if cut and not cut & bit]
+            if not cuts:
                 self._remove(square)
                 break
-            weights = (10**6 // branch.bit_count() ** 3 + 1 for branch in spare)
-            for other in members(spare[self._dice.weighted(weights)]):
+            weights = (_WEIGHT_SCALE // cut.bit_count() ** 3 + 1 for cut in cuts)
+            for other in members(cuts[self._random.weighted(weights)]):
                 self._remove(other)
 
-    def _doubts(self, square: int) -> int:
-        """What the newest square throws into doubt: the queens of a second solution, or in an
-        easy puzzle, the squares that the easy deductions leave open."""
+    def _ambiguous_squares(self, newest: int) -> int:
+        """Return the queens of a second solution, which must use the newest square; or else 0.
+
+        For an easy puzzle, return the squares that the easy deductions leave open.
+        """
         if self._is_easy:
-            return work_out(self._grid, self.regions, "easy")[1].open
-        self._steps_left = _LONGEST_PROOF[self._grid.stars]
-        return self._solution_with(square, self._used, 0, [*self.regions, *self._lines])
+            return work_out(self._grid, self.regions, "easy").open
+        self._nodes_left = _MAX_NODES[self._grid.stars]
+        return self._solution_with(newest, self._used, 0, [*self.regions, *self._lines])
 
     def _solution_with(self, queen: int, open: int, queens: int, units: list[int]) -> int:
-        """The queens of a solution that has this one too, or those so far if the steps run out;
-        or else 0. `units` have what is left of those that are not full, with their queens."""
-        n, stars, bit = self._grid.n, self._grid.stars, 1 << queen
+        """Place a queen, and search on by backtracking, from the unit with the fewest squares.
+
+        Return the queens of a solution, or those so far if the nodes run out, or else 0. `units`
+        has the open squares and the queens of each unit that is not full.
+        """
+        n = self._grid.n
+        stars = self._grid.stars
+        bit = 1 << queen
         queens |= bit
         open &= ~(self._grid.attacks[queen] | bit)
         region = self.regions[self._region_of[queen]]
@@ -106,9 +146,11 @@ class Growth:
             if (unit & queens).bit_count() == stars:
                 open &= ~unit
         left = open | queens
-        units = [u & left for u in units if not u & bit or (u & queens).bit_count() < stars]
-        self._steps_left -= 1
-        if not units or self._steps_left < 0:
+        units = [
+            unit & left for unit in units if not unit & bit or (unit & queens).bit_count() < stars
+        ]
+        self._nodes_left -= 1
+        if not units or self._nodes_left < 0:
             return queens
         unit = min(units, key=int.bit_count)
         while (unit & (open | queens)).bit_count() >= stars:
@@ -118,15 +160,20 @@ class Growth:
             open ^= 1 << square
         return 0
 
-    def _branch(self, square: int) -> int:
-        """A square with what only it joins to its queen; 0 if that would leave the queen alone, or
-        cut off a star."""
+    def _cut_off_with(self, square: int) -> int:
+        """Return a square and the part of its region that would be cut off without it.
+
+        Return 0 if that part holds a star, or if only a single square would remain.
+        """
         region = self.regions[self._region_of[square]]
+        others = region & ~(1 << square)
         kept = 1 << next(members(region & self._queens))
-        while (more := self._grid.spread(kept) & region & ~(1 << square)) != kept:
-            kept = more
-        branch = region ^ kept
-        return branch if kept.bit_count() > 1 and not branch & self._queens else 0
+        while (flooded := self._grid.with_neighbours(kept) & others) != kept:
+            kept = flooded
+        cut = region ^ kept
+        if kept.bit_count() == 1 or cut & self._queens:
+            return 0
+        return cut
 
     def _add(self, square: int, region: int) -> None:
         self._region_of[square] = region

@@ -20,7 +20,7 @@ from cp_queens.search.run.run import Run
 
 
 def solution(problem: AnyProblem, rules: Iterable[Rule], run: Run) -> list[int] | None:
-    """The code, in the problem's layout, of some board that keeps just these rules."""
+    """Return the code of some board that keeps just these rules, or None if there is none."""
     model = lower(problem.with_constraints(rules))
     if model.impossible_queens:
         return None
@@ -29,13 +29,17 @@ def solution(problem: AnyProblem, rules: Iterable[Rule], run: Run) -> list[int] 
 
 
 def confirm_only_solution(problem: AnyProblem, queens: list[Square], run: Run) -> list[str]:
-    """The names of two engines that find this board and no other; or else DisagreementError."""
+    """Return the names of two engines that find this board and no other.
+
+    Raise DisagreementError if one of them finds anything else.
+    """
     model = lower(problem)
     first = auto.complete(model)[0]
     engines = [first, second_engine(first)]
     for engine in engines:
         boards = _boards([engine], Job(model, use_symmetry=False, limit=2), run)
-        if (found := [problem.layout.queens(board) for board in boards]) != [queens]:
+        found = [problem.layout.queens(board) for board in boards]
+        if found != [queens]:
             raise DisagreementError(
                 f"a new puzzle should have the one solution {queens}, "
                 f"but {engine.name} finds {found or 'none'}"
@@ -54,34 +58,42 @@ Move: TypeAlias = Place | Block
 
 
 class Mistakes(NamedTuple):
+    """The moves of a player that are to blame for a puzzle having no solution."""
+
     moves: Sequence[Move] = ()
-    only_together: bool = False  # each of them is in some solution
+    only_together: bool = False  # each of them alone is in some solution
 
 
 def find_mistakes(problem: AnyProblem, run: Run) -> Mistakes:
-    """For a problem that has no solution. There are none if the puzzle itself is at fault.
+    """Return the mistakes in a problem that has no solution; none if the puzzle is at fault.
 
     A file's squares are the puzzle's own, unless it has no solution with them: then the file may
     be a saved game.
     """
     moves = [rule for rule in problem.constraints if isinstance(rule, Place | Block)]
     added = [move for move in moves if not move.origin]
-    if added and (mistakes := _among(added, added, problem, run)) is not None:
-        return mistakes
+    if added:
+        mistakes = _mistakes_among(added, added, problem, run)
+        if mistakes is not None:
+            return mistakes
     # To shrink a file's hundreds of blocked squares to a conflict is a job for `explain`.
     queens_and_added = [move for move in moves if isinstance(move, Place) or not move.origin]
-    return _among(moves, queens_and_added, problem, run) or Mistakes()
+    return _mistakes_among(moves, queens_and_added, problem, run) or Mistakes()
 
 
-def _among(
+def _mistakes_among(
     moves: list[Move], may_clash: list[Move], problem: AnyProblem, run: Run
 ) -> Mistakes | None:
-    """None if there is no solution even without the moves."""
-    suspects = set(moves)
-    puzzle = [rule for rule in problem.constraints if rule not in suspects]
-    if not (board := solution(problem, puzzle, run)):
+    """Return the `moves` that are in no solution, or else a conflict among those that `may_clash`.
+
+    Return None if there is no solution even without the moves.
+    """
+    puzzle = _rules_without(moves, problem)
+    first = solution(problem, puzzle, run)
+    if not first:
         return None
-    boards, wrong = [board], []
+    boards = [first]
+    wrong = []
     for move in moves:
         if any(move.holds(problem.layout.stated(board)) for board in boards):
             continue
@@ -89,17 +101,27 @@ def _among(
             boards.append(board)
         else:
             wrong.append(move)
-    return Mistakes(wrong) if wrong else Mistakes(_clash(may_clash, problem, run), True)
+    if wrong:
+        return Mistakes(wrong)
+    return Mistakes(_minimal_conflict(may_clash, problem, run), only_together=True)
 
 
-def _clash(moves: list[Move], problem: AnyProblem, run: Run) -> list[Move]:
-    """Moves that no solution has together, with none to spare."""
-    suspects = set(moves)
-    puzzle = [rule for rule in problem.constraints if rule not in suspects]
+def _minimal_conflict(moves: list[Move], problem: AnyProblem, run: Run) -> list[Move]:
+    """Return a minimal unsatisfiable subset of the moves, or none if the other rules are at fault.
+
+    This is the deletion filter: each move in turn is dropped for good if the rest still conflict.
+    """
+    puzzle = _rules_without(moves, problem)
     if not solution(problem, puzzle, run):
         return []
-    for move in reversed(moves.copy()):
-        others = [other for other in moves if other != move]
+    conflict = moves
+    for move in reversed(moves):
+        others = [other for other in conflict if other != move]
         if not solution(problem, [*puzzle, *others], run):
-            moves = others
-    return moves
+            conflict = others
+    return conflict
+
+
+def _rules_without(moves: list[Move], problem: AnyProblem) -> list[Rule]:
+    dropped = set(moves)
+    return [rule for rule in problem.constraints if rule not in dropped]

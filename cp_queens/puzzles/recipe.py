@@ -18,6 +18,8 @@ _LARGEST_HARD = {1: 14, 2: 12, 3: 13}  # by the number of stars; beyond, hardly 
 
 @dataclass(frozen=True)
 class Recipe:
+    """A kind of problem and its options: everything but the seed."""
+
     kind: str
     bare: Problem  # the size and the variant
     difficulty: str | None = None
@@ -33,53 +35,72 @@ class Recipe:
 
     @property
     def options(self) -> dict[str, object]:
-        """Those that differ from the defaults, by name."""
-        value = self.difficulty if self.kind == "regions" else self.squares
-        options: dict[str, object] = {} if value is None else {_OWN_OPTION[self.kind]: value}
+        """The options that differ from the defaults, by name."""
+        options: dict[str, object] = {}
         if self.stars > 1:
-            options = {"stars": self.stars} | options
+            options["stars"] = self.stars
+        if self.kind != "regions":
+            options[_OWN_OPTION[self.kind]] = self.squares
+        elif self.difficulty is not None:
+            options["difficulty"] = self.difficulty
         if self.bare.variant != _usual_variant(self.kind):
             options["variant"] = self.bare.variant
         return options
 
     @property
     def name(self) -> str:
-        """For a file, such as regions-10-2stars-hard."""
-        words = (f"{v}stars" if option == "stars" else str(v) for option, v in self.options.items())
-        return "-".join([self.kind, str(self.bare.n), *words])
+        """A name for a file, such as regions-10-2stars-hard."""
+        words = [self.kind, str(self.bare.n)]
+        for option, value in self.options.items():
+            words.append(f"{value}stars" if option == "stars" else str(value))
+        return "-".join(words)
 
 
 def recipe_for(kind: str, n: int, variant: str | None, **options: object) -> Recipe:
-    """`options` are difficulty, stars, blocked and placed, each None unless it was given."""
+    """Check a request, and return its recipe.
+
+    The `options` are difficulty, stars, blocked and placed, each None unless it was given.
+    """
     kind = one_of(kind, MAX_SIZES, "kind of problem")
     bare = Problem(n, variant=_usual_variant(kind) if variant is None else variant)
-    n, own = bare.n, _OWN_OPTION[kind]
+    n = bare.n
     if n > MAX_SIZES[kind]:
         raise InputError(f"generate {kind} makes boards up to n = {MAX_SIZES[kind]:,}, not {n:,}")
+    own = _OWN_OPTION[kind]
     for other, option in (*_OWN_OPTION.items(), ("regions", "stars")):
         if other != kind and options[option] is not None:
             raise InputError(f"--{option} is for generate {other}; generate {kind} takes --{own}")
     if kind == "regions":
-        stars = _stars(options["stars"], bare)
-        return Recipe(kind, bare, _difficulty(options[own], n, stars), stars=stars)
-    what = "blocked squares" if kind == "blocked" else "placed queens"
-    if options[own] is None:
-        raise InputError(f"generate {kind} needs --{own}, the number of {what}")
-    squares = whole_number(options[own], f"the number of {what}", least=0)
-    most = n * n - n if kind == "blocked" else n
+        stars = _checked_stars(options["stars"], bare)
+        return Recipe(kind, bare, _checked_difficulty(options[own], n, stars), stars=stars)
+    return Recipe(kind, bare, squares=_checked_squares(options[own], kind, n))
+
+
+def _checked_squares(number: object, kind: str, n: int) -> int:
+    """Return how many squares to block, or how many queens to place."""
+    if kind == "blocked":
+        what = "blocked squares"
+        most = n * n - n
+        why = ", to leave a free square in each row and column"
+    else:
+        what = "placed queens"
+        most = n
+        why = ""
+    if number is None:
+        raise InputError(f"generate {kind} needs --{_OWN_OPTION[kind]}, the number of {what}")
+    squares = whole_number(number, f"the number of {what}", least=0)
     if squares > most:
-        why = ", to leave a free square in each row and column" if kind == "blocked" else ""
         raise InputError(
             f"a board of {n:,} takes at most {most:,} {what}{why}, not {quoted(squares)}"
         )
-    return Recipe(kind, bare, squares=squares)
+    return squares
 
 
 def _usual_variant(kind: str) -> str:
     return "no-touch" if kind == "regions" else "classic"
 
 
-def _stars(number: object, bare: Problem) -> int:
+def _checked_stars(number: object, bare: Problem) -> int:
     if number is None:
         return 1
     stars = whole_number(number, "the number of stars", least=1)
@@ -96,7 +117,7 @@ def _stars(number: object, bare: Problem) -> int:
     return stars
 
 
-def _difficulty(word: object, n: int, stars: int) -> str | None:
+def _checked_difficulty(word: object, n: int, stars: int) -> str | None:
     difficulty = None if word is None else one_of(word, DIFFICULTIES, "difficulty")
     if n < _SMALLEST[difficulty]:
         puzzle = f"{difficulty} puzzles" if difficulty else "puzzles"

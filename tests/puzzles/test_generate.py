@@ -7,8 +7,8 @@ from helpers import ATTACKS, brute_force, is_connected
 from svg_reading import queens_in, words_in
 
 from cp_queens import DisagreementError, IncompleteError, Observer, generate, hint, load
-from cp_queens.puzzles.bitboard import PlayState
-from cp_queens.puzzles.growing import Growth
+from cp_queens.puzzles import making
+from cp_queens.puzzles.deductions import WorkedOut
 
 DIFFICULTIES = ("easy", "medium", "hard")
 
@@ -51,8 +51,15 @@ def test_the_smallest_puzzles_and_another_variant(n, difficulty, variant):
 
 
 def test_the_engines_catch_a_second_solution(monkeypatch):
-    monkeypatch.setattr(Growth, "_doubts", lambda *_: 0)
-    monkeypatch.setattr("cp_queens.puzzles.making.work_out", lambda *_: (["queen"], PlayState(0)))
+    class EachRowIsARegion:
+        def __init__(self, grid, *_, **__):
+            self.regions = [row.squares for row in grid.rows]
+
+        def fill(self, check):
+            return True
+
+    monkeypatch.setattr(making, "Growth", EachRowIsARegion)
+    monkeypatch.setattr(making, "work_out", lambda *_: WorkedOut(["queen"], 0))
     with pytest.raises(DisagreementError, match="should have the one solution"):
         generate("regions", 8, seed=0)
 
