@@ -131,6 +131,11 @@ def _load_sat(job: Job, observer: Observer) -> Any:
     return _lazy("sat.engine", "load")(job, observer)
 
 
+def _load_sat_optimizer(job: Job, observer: Observer) -> Any:
+    need_sat("the sat engine")
+    return _lazy("sat.engine", "load_optimizer")(job, observer)
+
+
 # Those of PySAT's solvers that take a budget of conflicts, and so can be stopped.
 _SAT_SOLVERS = """cadical195 cadical153 cadical300 glucose3 glucose4 glucose42 gluecard3 gluecard4
 maplechrono maplecm maplesat mergesat3 minicard minisat22"""
@@ -199,7 +204,7 @@ ENGINES = {
         _load_sat,
         lambda model: None,  # but a formula can be too large
         "decisions",
-        optimizer=_load_sat,
+        optimizer=_load_sat_optimizer,
         settings=choices({"solver": _SAT_SOLVERS.split(), "encoding": _AT_MOST_ONE.split()}),
         keeps_order=lambda job: False,
         traits=Trait.IGNORES_SYMMETRY,

@@ -14,12 +14,13 @@ from cp_queens.formats.puzzlink import write_address, write_pzprv3
 from cp_queens.model.lowering import lower
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, as_problem
+from cp_queens.search.run.run import Run
 from cp_queens.tasks.walkthrough import walkthrough
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar
 
-    from cp_queens.engines.sat.clauses import Cnf
+    from cp_queens.engines.sat.encoding import Encoding
 
 
 class Options(NamedTuple):
@@ -52,24 +53,31 @@ def _minizinc(problem: AnyProblem, options: Options) -> str:
     return text
 
 
-def as_cnf(problem: AnyProblem, what: str) -> "Cnf":
-    """The model as it was stated, and not simplified, so that there is less to trust."""
-    need_sat(what)
-    model = lower(problem)
-    for rule in model.user_rules:
-        raise InputError(f"{what} cannot hold {rule}, which is Python; write it as an expression")
-    from cp_queens.engines.sat.clauses import Cnf
+def as_cnf(problem: AnyProblem, purpose: str, run: Run, *, with_cost: bool = False) -> "Encoding":
+    """Encode the model as it was stated, and not simplified, so that there is less to trust.
 
-    return Cnf(model)
+    `purpose` names what the formula is for, in a refusal.
+    """
+    need_sat(purpose)
+    model = lower(problem)
+    if model.user_rules:
+        rule = model.user_rules[0]
+        raise InputError(
+            f"{purpose} cannot hold {rule}, which is Python; write it as an expression"
+        )
+    with run.off_the_clock():
+        from cp_queens.engines.sat.encoding import encode
+    # In another thread, since on the main one PySAT takes over Ctrl-C.
+    return run.call(lambda: encode(model, with_cost=with_cost))
 
 
 def _dimacs(problem: AnyProblem, options: Options) -> str:
-    cnf = as_cnf(problem, "a DIMACS file")
+    cnf = as_cnf(problem, "a DIMACS file", Run(time_limit=None, observer=None)).cnf
     if problem.objective:
         options.observer.notice(
             "DIMACS has no objective, so the formula has the constraints alone."
         )
-    return "".join(dimacs_lines(problem, cnf.top, cnf.clauses))
+    return "".join(dimacs_lines(problem, cnf))
 
 
 def _puzzlink(write: Callable[[AnyProblem], str], problem: AnyProblem, options: Options) -> str:

@@ -1,24 +1,28 @@
-"""`prove`: a certificate, for a checker that is not ours."""
+"""`prove`: a certificate of a count or an optimum, for a checker that is not ours.
+
+Any engine finds the boards. They are ruled out of the problem's formula, or a better one is
+demanded, and a SAT solver then writes a proof that the formula has no solution left.
+"""
 
 import os
-import secrets
-import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from cp_queens.checker import checker_of
 from cp_queens.engines import auto
 from cp_queens.engines.protocols import Effort, Job
-from cp_queens.errors import DisagreementError, InputError, plural, quoted
-from cp_queens.expressions import build
+from cp_queens.engines.sat.cnf import Cnf, check_size
+from cp_queens.errors import DisagreementError, plural
 from cp_queens.formats.export.dimacs import dimacs_lines
+from cp_queens.formats.export.proof_folder import ProofFolder
 from cp_queens.formats.own.problem_file import write_toml
 from cp_queens.formats.own.writers import as_json
 from cp_queens.model.simplify import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Batch, as_batch
+from cp_queens.problems.formula import Score
 from cp_queens.problems.problem import AnyProblem, as_problem, with_objective
 from cp_queens.search.listing.boards import in_sorted_order
 from cp_queens.search.listing.finding import Finder
@@ -28,7 +32,9 @@ from cp_queens.tasks.export import as_cnf
 from cp_queens.tasks.result import Result
 from cp_queens.threads import thread_count
 
-FILES = ("problem.toml", "solutions.json", "formula.cnf", "proof.drat", "README.txt")
+if TYPE_CHECKING:
+    from cp_queens.engines.sat.encoding import Encoding
+
 _README = """\
 The claim
     {claim}
@@ -53,7 +59,8 @@ What must still be trusted
 
 @dataclass(frozen=True)
 class Proof(Result):
-    """`count` and `objective` are None unless the status is "complete": nothing else is proved."""
+    """What was proved, and where. Unless the status is "complete", nothing was, and `count` and
+    `objective` are None."""
 
     status: Status
     claim: Literal["count", "optimum"]
@@ -65,11 +72,20 @@ class Proof(Result):
     def __str__(self) -> str:
         if self.count is None:
             return f"Nothing is proved ({self.status}), and nothing was written."
-        if not self.count:
-            return "The problem has no solution."
         if self.claim == "count":
+            if not self.count:
+                return "The problem has no solution."
             return f"The problem has exactly {plural(self.count, 'solution')}."
+        if not self.count:
+            return "The problem has no solution on which the objective is defined."
         return f"No solution has a better objective than {self.objective}."
+
+
+class _Certificate(NamedTuple):
+    boards: Batch
+    objective: Score | None
+    cnf: Cnf  # it has no solution
+    refutation: list[str]  # the lines of a proof of that
 
 
 def prove(
@@ -101,102 +117,105 @@ def prove(
     ...     print(prove(6, folder))
     The problem has exactly 4 solutions.
     """
-    problem, folder = with_objective(as_problem(problem), minimize, maximize), _vacant(output)
-    cnf, threads = as_cnf(problem, "a proof"), thread_count(jobs)
-    from cp_queens.engines.sat.engine import refutation
+    problem = with_objective(as_problem(problem), minimize, maximize)
+    threads = thread_count(jobs)
+    claim: Literal["count", "optimum"] = "optimum" if problem.objective else "count"
+    with ProofFolder(output) as folder:
+        # The first file is written before the search, so that a full disk costs no work.
+        folder.write("problem.toml", [write_toml(problem).encode()])
+        run = Run(time_limit, observer, "finding the boards")
+        with Ending() as ending:
+            certificate = _certify(problem, run, threads)
+        if ending.status != "complete":
+            return Proof(ending.status, claim, None, None, run.stats(), folder.path)
+        count = len(certificate.boards)
+        proof = Proof("complete", claim, count, certificate.objective, run.stats(), folder.path)
+        folder.write("solutions.json", _solutions_json(problem, certificate))
+        folder.write("formula.cnf", map(str.encode, dimacs_lines(problem, certificate.cnf)))
+        folder.write("proof.drat", (f"{line}\n".encode() for line in certificate.refutation))
+        folder.write("README.txt", [_readme(proof).encode()])
+        folder.put_in_place()
+    return proof.about(problem)
 
-    run, model, cost = (
-        Run(time_limit, observer, "finding the boards"),
-        simplified(problem),
-        cnf.model.cost,
-    )
-    claim: Literal["count", "optimum"] = "optimum" if cost else "count"
-    found, objective, lines = [as_batch([], problem.layout.width)], None, list[str]()
-    with Ending() as ending:
-        if cost:
-            best = Best(model, run, is_quiet=False)
-            engines = auto.to_optimize("auto", model)
-            OptimumSearch(engines, Job(model), best, run, threads).find(wants_all=False)
-            found, objective = found + best.boards, best.value(best.cost)
-            if best.cost > cost.low:
-                cnf.require(build.at_most(cost, build.constant(min(best.cost - 1, cost.high))))
-            else:  # a constant below its range may be beyond the limit on numbers
-                cnf.deny(cost, lambda value: value is None or value >= best.cost)
-        else:
-            engines = auto.to_exhaust("auto", model, "list every board")
-            for batch in Finder(engines, Job(model), threads, for_all=True).boards(run):
-                cnf.spend(len(batch))
-                found.append(batch)
-        boards = run.call(lambda: _verified(problem, found))
-        for code in () if cost else boards.tolist():
-            cnf.clauses.append(cnf.exclusion(problem.layout.true_literals(code)))
-        run.activity, run.done, effort = "proving", 0.0, Effort()
-        run.exhaust(refutation(cnf, effort), lines.extend)
-        run.add_effort(effort)
-    if ending.status != "complete":
-        return Proof(ending.status, claim, None, None, run.stats(), folder)
-    proof = Proof("complete", claim, len(boards), objective, run.stats(), folder).about(problem)
-    outcome = {"status": "complete", "count": len(boards)} | (
-        {"objective": objective} if cost else {}
-    )
-    readme = _README.format(
-        claim=proof,
-        solutions="A best board, if there is any" if cost else "All of them",
-        addition="The last ones demand a better board."
-        if cost
-        else f"Each of the last {len(boards):,} rules out one of the solutions.",
-    )
-    contents = (
-        [write_toml(problem).encode()],
-        as_json([boards] if len(boards) else [], problem.layout, lambda: outcome),
-        map(str.encode, dimacs_lines(problem, cnf.top, cnf.clauses)),
-        (f"{line}\n".encode() for line in lines),
-        [readme.encode()],
-    )
-    _write(folder, dict(zip(FILES, contents, strict=True)))
-    return proof
+
+def _certify(problem: AnyProblem, run: Run, threads: int) -> _Certificate:
+    """Find the boards, and prove that there is no other, or no better one."""
+    encoding = as_cnf(problem, "a proof", run, with_cost=True)
+    if problem.objective:
+        boards, objective = _demand_better_than_best(problem, encoding, run, threads)
+    else:
+        boards = _rule_out_every_board(problem, encoding, run, threads)
+        objective = None
+    return _Certificate(boards, objective, encoding.cnf, _refutation(encoding, run))
+
+
+def _rule_out_every_board(
+    problem: AnyProblem, encoding: "Encoding", run: Run, threads: int
+) -> Batch:
+    """Return all the solutions, and add a clause against each to the formula."""
+    model = simplified(problem)
+    engines = auto.to_exhaust("auto", model, "list every board")
+    clauses = len(encoding.cnf.clauses)
+    found = []
+    for batch in Finder(engines, Job(model), threads, for_all=True).boards(run):
+        clauses += len(batch)
+        check_size(clauses)
+        found.append(batch)
+    boards = run.call(lambda: _verified(problem, found))
+    for code in boards.tolist():
+        run.check()
+        encoding.cnf.add(encoding.blocking_clause(problem.layout.true_literals(code)))
+    return boards
+
+
+def _demand_better_than_best(
+    problem: AnyProblem, encoding: "Encoding", run: Run, threads: int
+) -> tuple[Batch, Score | None]:
+    """Return a best board, if there is one, and its objective. Add "better" to the formula."""
+    model = simplified(problem)
+    best = Best(model, run, is_quiet=False)
+    engines = auto.to_optimize("auto", model)
+    OptimumSearch(engines, Job(model), best, run, threads).find(wants_all=False)
+    run.call(lambda: encoding.require_cost_below(best.cost))
+    return run.call(lambda: _verified(problem, best.boards)), best.value(best.cost)
 
 
 def _verified(problem: AnyProblem, found: list[Batch]) -> Batch:
-    boards = in_sorted_order(found)
-    if not checker_of(problem).accepts(boards).all() or (boards[1:] == boards[:-1]).all(1).any():
+    """Return the boards in sorted order, if the checker accepts each and none is repeated."""
+    boards = in_sorted_order([as_batch([], problem.layout.width), *found])
+    has_repeat = (boards[1:] == boards[:-1]).all(axis=1).any()
+    if has_repeat or not checker_of(problem).accepts(boards).all():
         raise DisagreementError("the checker rejects a board that was found, or one came twice")
     return boards
 
 
-def _vacant(output: object) -> Path:
-    """An earlier proof may be replaced, but nothing else."""
-    if not isinstance(output, str | os.PathLike) or os.fspath(output) in ("", "-"):
-        raise InputError(f"a proof needs the name of a folder, not {quoted(output)}")
-    folder = Path(os.path.realpath(output))
-    if not folder.parent.is_dir():
-        raise InputError(f"cannot write {output}: there is no folder {folder.parent}")
-    if folder.exists() and (
-        not folder.is_dir() or set(os.listdir(folder)) not in (set(), set(FILES))
-    ):
-        raise InputError(f"{output} holds something other than a proof; name a new or empty folder")
-    if folder == Path.cwd():
-        raise InputError("a proof replaces its folder, so name another than the current one")
-    return folder
+def _refutation(encoding: "Encoding", run: Run) -> list[str]:
+    with run.off_the_clock():
+        from cp_queens.engines.sat.solver import refute
+    run.activity = "proving"
+    run.done = 0.0
+    effort = Effort()
+    lines: list[str] = []
+    run.exhaust(refute(encoding, effort), lines.extend)
+    run.add_effort(effort)
+    return lines
 
 
-def _write(folder: Path, contents: Mapping[str, Iterable[bytes]]) -> None:
-    """README.txt states the claim, so it comes last."""
-    draft, old = (
-        folder.with_name(f".cpqueens-{secrets.token_hex(6)}.{end}") for end in ("part", "old")
-    )
-    try:
-        draft.mkdir()
-        for name, chunks in contents.items():
-            with open(draft / name, "wb") as file:
-                file.writelines(chunks)
-        if _vacant(folder).exists():
-            folder.rename(old)
-        draft.rename(folder)
-    except OSError as error:
-        raise InputError(f"cannot write {folder}: {error.strerror}") from error
-    finally:
-        if old.exists() and not folder.exists():
-            old.rename(folder)
-        for each in (draft, old):
-            shutil.rmtree(each, ignore_errors=True)
+def _solutions_json(problem: AnyProblem, certificate: _Certificate) -> Iterable[bytes]:
+    boards = certificate.boards
+    outcome: dict[str, object] = {"status": "complete", "count": len(boards)}
+    if problem.objective:
+        outcome["objective"] = certificate.objective
+    return as_json([boards] if len(boards) else [], problem.layout, lambda: outcome)
+
+
+def _readme(proof: Proof) -> str:
+    if proof.claim == "count":
+        solutions = "All of them"
+        addition = f"Each of the last {proof.count:,} rules out one of the solutions."
+    else:
+        solutions = "A best board, if there is any"
+        addition = "The last ones demand a better board."
+        if not proof.count:
+            addition = "The last ones demand that the objective is defined."
+    return _README.format(claim=proof, solutions=solutions, addition=addition)

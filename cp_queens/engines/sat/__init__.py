@@ -1,1 +1,1 @@
-"""The `sat` engine, and the model as clauses. Start reading at clauses.py."""
+"""The `sat` engine, and the model as clauses. Start reading at encoding.py."""

@@ -1,16 +1,28 @@
+import re
 import shutil
 import threading
 import time
+import tracemalloc
 
 import pytest
 from grid_problems import random_case
 from helpers import ROOT, brute_force, listed, python, python_value
 from piece_problems import random_piece_case
 from published import QUEENS, VARIANTS
+from pysat.card import CardEnc, EncType
 
-from cp_queens import GridProblem, InputError, Problem, compare, count, optimize, solve
-from cp_queens.engines import catalog
-from cp_queens.engines.sat import clauses
+from cp_queens import GridProblem, InputError, Observer, Problem, compare, count, optimize, solve
+from cp_queens.engines.sat import cardinality, cnf
+
+
+def values_of(setting):
+    """All that the engine takes, as it lists them when it refuses another."""
+    with pytest.raises(InputError) as refusal:
+        count(1, engine=f"sat:{setting}=?")
+    return re.findall(r"\w+", str(refusal.value).partition("Choose from")[2])
+
+
+ENCODINGS, SOLVERS = values_of("encoding"), values_of("solver")
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -54,8 +66,8 @@ def test_every_operator_means_what_python_computes(rule):
 @pytest.mark.parametrize(
     "setting",
     [
-        *(f"encoding={name}" for name in catalog._AT_MOST_ONE.split()),
-        *(f"solver={name}" for name in catalog._SAT_SOLVERS.split()),
+        *(f"encoding={name}" for name in ENCODINGS),
+        *(f"solver={name}" for name in SOLVERS),
     ],
 )
 def test_no_setting_loses_or_repeats_a_board(setting):
@@ -101,10 +113,83 @@ def test_a_hard_search_stops():
     ],
 )
 def test_a_formula_that_is_too_large_is_refused_before_it_is_built(monkeypatch, problem):
-    monkeypatch.setattr(clauses, "CardEnc", None)
-    monkeypatch.setattr(clauses, "MAX_CLAUSES", 100_000)
+    monkeypatch.setattr(cardinality, "CardEnc", None)
+    monkeypatch.setattr(cnf, "MAX_CLAUSES", 100_000)
     with pytest.raises(InputError, match="more than the limit of 100,000 clauses"):
         count(problem, engine="sat")
+
+
+def test_every_solver_takes_trivial_formulas():
+    """In a process of its own, since maplesat crashed on a formula without clauses."""
+    ran = python(
+        "from cp_queens import GridProblem, Problem, count, optimize\n"
+        "knights = GridProblem(2, pieces=['knight'])\n"
+        "problems = knights, knights.place(0, 0), Problem(1), Problem(1).block(0, 0), Problem(2)\n"
+        f"for engine in ['sat:solver=' + name for name in {SOLVERS}]:\n"
+        "    most = optimize(knights, maximize='pieces()', engine=engine).objective\n"
+        "    print(most, *(count(each, engine=engine).value for each in problems))"
+    )
+    assert "maplesat" in SOLVERS
+    assert (ran.returncode, ran.stdout) == (0, "4 16 8 1 0 0\n" * len(SOLVERS))
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_the_price_of_an_encoding_is_close_above_its_size(encoding):
+    for size in (*range(3, 70), 129, 300):
+        limits = {1, size // 2, size - 2} if encoding == "seqcounter" else {1}
+        for most in limits:
+            made = CardEnc.atmost(range(1, size + 1), most, encoding=getattr(EncType, encoding))
+            price = cardinality.clauses_needed(encoding, size, most)
+            assert len(made.clauses) <= price <= 1.5 * len(made.clauses) + 50
+
+
+def test_the_limit_goes_by_the_encoding_that_is_used(monkeypatch):
+    monkeypatch.setattr(cnf, "MAX_CLAUSES", 10_000)
+    one_queen = GridProblem(15, 20, pieces={"knight": 1})
+    assert count(one_queen, engine="sat:encoding=seqcounter").value == 300
+    for encoding in ("pairwise", "totalizer", "sortnetwrk", "mtotalizer"):
+        with pytest.raises(InputError, match="limit of 10,000 clauses"):
+            count(one_queen, engine=f"sat:encoding={encoding}")
+
+
+@pytest.mark.parametrize(
+    ("problem", "optimum"),
+    [
+        (GridProblem(6, pieces=["king"]).maximize("pieces()"), 9),  # one in each 2 x 2 block
+        (
+            Problem(6).minimize("q[0] * q[1] + q[2]"),
+            min(a * b + c for a, b, c, *_ in brute_force(6)),
+        ),
+    ],
+)
+def test_an_objective_is_refused_before_the_first_board_or_never(monkeypatch, problem, optimum):
+    class Listener(Observer):
+        def remark(self, text):
+            found.append(text)
+
+    outcomes = set()
+    for limit in range(300, 1500, 100):
+        monkeypatch.setattr(cnf, "MAX_CLAUSES", limit)
+        found = []
+        try:
+            outcomes.add(optimize(problem, engine="sat", observer=Listener()).objective)
+        except InputError:
+            outcomes.add(tuple(found))
+    assert outcomes == {optimum, ()}
+
+
+def test_an_objective_with_too_many_values_is_refused_in_little_memory():
+    """Its 8**8 values once took 1.4 GB to refuse. A count has no use for it."""
+    problem = Problem(8).minimize("q")
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="limit of 3,000,000 clauses"):
+            optimize(problem, engine="sat")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 100_000_000
+    assert count(problem, engine="sat").value == QUEENS[8]
 
 
 def test_without_the_extra(tmp_path):
