@@ -25,9 +25,54 @@ ANSWER_KEY = {
     "csp:propagate=none": (15_720, 13_664, 46_752, 876),
     "csp": (1_724, 560, 13_024, 88),
     "csp:variable=smallest": (1_360, 292, 12_066, 75),
-    "csp:propagate=arc": (768, 186, None, 20),
+    "csp:propagate=arc": (768, 186, None, 20),  # `naive_arc_consistency` gives the checks
     "csp:propagate=arc:variable=smallest": (738, 164, None, 20),
 }
+
+
+def naive_arc_consistency(n, fewest_values_first):
+    """Nodes, failures and checks, in the order of work that docs/engines.md lays down."""
+    nodes = failures = checks = 0
+
+    def is_safe(row, column, other_row, other_column):
+        nonlocal checks
+        checks += 1
+        return abs(column - other_column) not in (0, abs(row - other_row))
+
+    def forward_check(row, column, domains):
+        for other in sorted(domains):
+            domains[other] = [c for c in domains[other] if is_safe(row, column, other, c)]
+            if not domains[other]:
+                return False
+        return True
+
+    def ac3(domains):
+        arcs = [(x, y) for x in sorted(domains) for y in sorted(domains) if x != y]
+        while arcs:
+            x, y = arcs.pop(0)
+            before = len(domains[x])
+            domains[x] = [a for a in domains[x] if any(is_safe(x, a, y, b) for b in domains[y])]
+            if not domains[x]:
+                return False
+            if len(domains[x]) < before:
+                arcs += [(z, x) for z in sorted(domains) if z not in (x, y) and (z, x) not in arcs]
+        return True
+
+    def search(domains):
+        nonlocal nodes, failures
+        row = min(domains, key=lambda r: (len(domains[r]) if fewest_values_first else 0, r))
+        for column in domains[row]:
+            nodes += 1
+            rest = {r: domains[r] for r in domains if r != row}
+            if not (forward_check(row, column, rest) and ac3(rest)):
+                failures += 1
+            elif rest:
+                search(rest)
+
+    domains = {row: list(range(n)) for row in range(n)}
+    if ac3(domains):
+        search(domains)
+    return nodes, failures, checks
 
 
 def figures(result):
@@ -43,9 +88,12 @@ def read(problem, **options):
 @pytest.mark.parametrize("engine", ANSWER_KEY)
 def test_the_answer_key(engine):
     nodes, failures, checks, to_first = ANSWER_KEY[engine]
+    if checks is None:
+        *tree, checks = naive_arc_consistency(8, fewest_values_first="smallest" in engine)
+        assert tree == [nodes, failures]
     counted = count(8, engine=engine)
     assert counted.value == 92
-    assert figures(counted) == (nodes, failures, checks or counted.stats["checks"])
+    assert figures(counted) == (nodes, failures, checks)
     assert read(8, engine=engine, limit=1, order="found").stats.nodes == to_first
 
 
