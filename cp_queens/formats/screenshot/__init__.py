@@ -1,1 +1,1 @@
-"""A puzzle of coloured regions, read from a picture of it."""
+"""Reads a puzzle of regions from a picture of it. Start at `reader.py`, which calls the rest."""
