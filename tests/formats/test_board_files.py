@@ -155,7 +155,7 @@ def test_two_readings_are_both_named_and_either_can_be_chosen(cli, text, reading
         ("1 3 0 2\nSolution 2 0129", "column 9 is off"),
         ("1011\n1110\n0111\n1101", "could be 0 or 1"),
         (f"{FIRST}\n{drawn(SECOND)}", "line 2: a list and its drawing differ"),
-        (f"{drawn(BAD)}{FIRST}", "line 5: a list and its drawing differ"),
+        (f"{drawn(FIRST)}{FIRST}\n{drawn(BAD)}{SECOND}", "line 10: a list and its drawing differ"),
         (f"{FIRST}\n\n{drawn(BAD)}\n{SECOND}\n\n{drawn(SECOND)}", "line 3: a list and its"),
         ("1Q2/3Q/K3/2Q1", "not a queen, K"),
         ("1Q2/3Q/Q4/2Q1", "ranks"),

@@ -72,7 +72,8 @@ def _runs(rows: list[BoardRow], base: int, context: BoardContext) -> Iterator[_R
 def _without_second_showings(runs: Iterable[_Run], context: BoardContext) -> Iterator[_Run]:
     """Count a board once where a program prints both its list and its drawing, in either order.
 
-    A list and a drawing that differ are an error if no line parts them, or if others agree.
+    A list and a drawing that differ are an error if the drawing is right below the list, or if
+    others agree.
     """
     previous = None
     has_twins = False
@@ -91,7 +92,7 @@ def _without_second_showings(runs: Iterable[_Run], context: BoardContext) -> Ite
                 f"a list and its drawing differ: this is not the board of {context.unit} "
                 f"{previous.first_row.line}",
             )
-            if not run.first_row.is_first:
+            if run.first_row.kind == "marks" and not run.first_row.is_first:
                 raise difference
             yield run
         if has_twins and difference:
