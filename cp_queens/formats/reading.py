@@ -133,11 +133,7 @@ class Reading(NamedTuple):
         kinds = Counter(nouns.get(type(rule), "expression") for rule in problem.constraints)
         kinds.update("wall" for _ in layout.walls)
         facts = [f"{layout.rows} x {layout.columns}", *(plural(k, n) for n, k in kinds.items())]
-        facts += [] if problem.variant == "classic" else [f"{problem.variant} rules"]
-        if isinstance(problem, GridProblem):
-            facts += _grid_facts(problem)
-        elif kinds["region"] and problem.variant == "no-touch":
-            facts.append("1 star in each row")
+        facts += [fact.note for fact in problem.facts() if fact.note]
         regions = (rule for rule in problem.constraints if isinstance(rule, Region))
         if split := [region.name for region in regions if connected_parts(region.members)[1:]]:
             names = one_line(shorten(", ".join(split)))
@@ -176,21 +172,6 @@ def regions_puzzle(grid: Sequence[Sequence[Hashable]], setup: Setup, stars: int 
     n = len(grid)
     problem = setup.over(stars=None if stars == 1 else stars).problem(n, has_regions=True)
     return problem.require(*regions_in([[names[key] for key in row] for row in grid], n, n, n))
-
-
-def _grid_facts(problem: GridProblem) -> list[str]:
-    if problem.stars:
-        return [f"{plural(problem.stars, 'star')} in each row"]
-    queens = "any number of queens" if problem.queens == "any" else plural(problem.queens, "queen")
-    pieces = [f"{name}={count}" for name, count in (problem.pieces or {}).items()]
-    flags = {
-        f"{problem.armies} armies": problem.armies,
-        f"peace {problem.peace}": problem.peace not in ("all", "none"),
-        "line of sight": problem.line_of_sight,
-        "domination": problem.dominate,
-        "attacks allowed": problem.allow_attacks,
-    }
-    return [*(pieces or [queens]), *(words for words, is_set in flags.items() if is_set)]
 
 
 def field_names(names: Iterable[tuple[str, str]], known: Collection[str]) -> list[str]:

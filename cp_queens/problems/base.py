@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from cp_queens.display import Displayable
 from cp_queens.errors import InputError, one_line, one_of, quoted
@@ -26,6 +26,14 @@ from cp_queens.problems.rules import (
 from cp_queens.problems.user import Predicate, UserRule
 
 Requirement: TypeAlias = str | Expression | Constraint | Predicate
+
+
+class Fact(NamedTuple):
+    """One of a problem's basic rules in words, for each place that shows it, or else ""."""
+
+    setting: str  # in the problem's repr: "dominate"
+    note: str  # in the note on how a file was read: "domination"
+    caption: str  # under a picture: "every square covered"
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -86,6 +94,11 @@ class BaseProblem(Displayable, ABC):
         """Change what counts as an attack."""
         return self._with(variant=one_of(variant, VARIANTS, "variant"))
 
+    def _board_fact(self) -> Fact:
+        size = f"{self.layout.rows} x {self.layout.columns}"
+        note = "" if self.variant == "classic" else f"{self.variant} rules"
+        return Fact(f"{size} {self.variant}", note, f"{size}, {self.variant}")
+
     def _with(self, **fields: object) -> Self:
         copy = object.__new__(type(self))
         vars(copy).update(vars(self) | fields)
@@ -141,13 +154,15 @@ class BaseProblem(Displayable, ABC):
         return hash(self._identity())
 
     @abstractmethod
-    def _facts(self) -> list[str]: ...
+    def facts(self) -> list[Fact]:
+        """Return the board and its basic rules in words, without the constraints."""
 
     def __repr__(self) -> str:
         rules = [one_line(str(rule)) for rule in self.constraints[:8]]
         if len(self.constraints) > len(rules):
             rules.append(f"{len(self.constraints) - len(rules):,} more")
-        return f"<{type(self).__name__} {'; '.join([*self._facts(), *rules])}>"
+        settings = [fact.setting for fact in self.facts() if fact.setting]
+        return f"<{type(self).__name__} {'; '.join([*settings, *rules])}>"
 
 
 def solutions_of(problem: BaseProblem, batch: Batch) -> Iterator[Solution]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from cp_queens.errors import InputError, one_of, quoted, whole_number
-from cp_queens.problems.base import BaseProblem
+from cp_queens.errors import InputError, one_of, plural, quoted, whole_number
+from cp_queens.problems.base import BaseProblem, Fact
 from cp_queens.problems.board import Square, named_square
 from cp_queens.problems.formula import checked_data
 from cp_queens.problems.groups import (
@@ -22,6 +22,11 @@ from cp_queens.problems.rules import regions_in
 
 MAX_GRID_SIZE = 64
 _KIND_OF_VARIANT = {"amazon": "amazon", "nightrider": "QNN", "no-touch": "RF", "rooks": "rook"}
+_PEACE_IN_WORDS = {
+    "all": "no attacks",
+    "enemies": "no attacks on another colour",
+    "alike": "no attacks within a group",
+}
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -215,19 +220,44 @@ class GridProblem(BaseProblem):
     def _identity(self) -> tuple[object, ...]:
         return *super()._identity(), self.queens, self.dominate, self.peace, self.stars
 
-    def _facts(self) -> list[str]:
-        facts = {
-            f"{self.rows} x {self.columns} {self.variant}": True,
-            f"stars {self.stars}" if self.stars else f"queens {self.queens}": not self._stated,
-            **{f"{group.name} {group.size}": True for group in self._stated},
-            f"armies {self.armies}": self.armies,
-            f"peace {self.peace}": self._stated and not self.allow_attacks,
-            "line of sight": self.line_of_sight,
-            "dominate": self.dominate,
-            "allow attacks": self.allow_attacks,
-            f"walls {len(self.walls)}": self.walls,
-        }
-        return [fact for fact, applies in facts.items() if applies]
+    def facts(self) -> list[Fact]:
+        board = self._board_fact()
+        if self.stars:
+            each = f"{plural(self.stars, 'star')} in each row"
+            return [
+                board._replace(caption=f"{self.rows} x {self.columns}"),
+                Fact(f"stars {self.stars}", each, f"{each}, column and region"),
+            ]
+        facts = [board, self._pieces_fact()]
+        if self.armies:
+            facts.append(Fact(f"armies {self.armies}", f"{self.armies} armies", ""))
+        if self.peace != "none":
+            facts.append(self._peace_fact())
+        if self.line_of_sight:
+            facts.append(Fact("line of sight", "line of sight", "a ride stops at the first piece"))
+        if self.dominate:
+            facts.append(Fact("dominate", "domination", "every square covered"))
+        if self.allow_attacks:
+            facts.append(Fact("allow attacks", "attacks allowed", "attacks allowed"))
+        if self.walls:  # a note counts them with the constraints, and a picture draws them
+            facts.append(Fact(f"walls {len(self.walls)}", "", ""))
+        return facts
+
+    def _pieces_fact(self) -> Fact:
+        if not self._stated:
+            words = "any number of queens" if self.queens == "any" else plural(self.queens, "queen")
+            return Fact(f"queens {self.queens}", words, words)
+        groups = [f"{group.name} {group.size}" for group in self._stated]
+        note = ", ".join(f"{group.name}={group.size}" for group in self._stated)
+        armies = f"{self.armies} equal armies of " if self.armies else ""
+        return Fact("; ".join(groups), note, armies + ", ".join(groups))
+
+    def _peace_fact(self) -> Fact:
+        setting = f"peace {self.peace}"
+        note = "" if self.peace == "all" else setting
+        if not self._stated:  # that plain queens do not attack goes without saying
+            return Fact("", note, "")
+        return Fact(setting, note, _PEACE_IN_WORDS[self.peace])
 
 
 def _side(value: object, what: str) -> int:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeAlias, TypeVar, overload
 
 from cp_queens.errors import InputError, one_of
-from cp_queens.problems.base import BaseProblem
+from cp_queens.problems.base import BaseProblem, Fact
 from cp_queens.problems.board import board_size
 from cp_queens.problems.formula import checked_data
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.layout import RowLayout
 from cp_queens.problems.pieces import VARIANTS
-from cp_queens.problems.rules import regions_of
+from cp_queens.problems.rules import Region, regions_of
 
 SomeProblem = TypeVar("SomeProblem", bound=BaseProblem)
 
@@ -47,8 +47,12 @@ class Problem(BaseProblem):
         """Want exactly one queen in each of the n regions that a grid of names shows."""
         return self.require(*regions_of(grid, self.n))
 
-    def _facts(self) -> list[str]:
-        return [f"{self.n} x {self.n} {self.variant}"]
+    def facts(self) -> list[Fact]:
+        facts = [self._board_fact()]
+        has_regions = any(isinstance(rule, Region) for rule in self.constraints)
+        if has_regions and self.variant == "no-touch":
+            facts.append(Fact("", "1 star in each row", ""))
+        return facts
 
 
 AnyProblem: TypeAlias = Problem | GridProblem

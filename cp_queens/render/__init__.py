@@ -1,1 +1,1 @@
-"""Pictures: for the terminal, as SVG and as charts."""
+"""How problems and results are shown: in a terminal, as SVG, as charts and as web pages."""

@@ -4,11 +4,10 @@ import io
 import math
 from itertools import cycle, pairwise
 from statistics import median
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from cp_queens.engines import auto, catalog
 from cp_queens.errors import need_extra, one_line
-from cp_queens.render.comparison import has_local_search, short_names
+from cp_queens.render.comparison import has_local_search, node_name, short_names
 from cp_queens.search.comparing.benchmark import EngineRun
 from cp_queens.tasks.compare import Comparison
 
@@ -44,83 +43,111 @@ def need_matplotlib() -> None:
     need_extra("--plot", "matplotlib", "Matplotlib", "plot")
 
 
+class _Series(NamedTuple):
+    """What a chart shows of one engine."""
+
+    engine: str
+    runs: list[EngineRun]  # without those that ended in an error
+    style: LineStyle
+
+    @property
+    def label(self) -> str:
+        return f"{one_line(self.engine)} ({node_name(self.engine)})"
+
+
 def chart(comparison: Comparison, kind: str) -> bytes:
-    """`kind` is "png" or "svg"."""
+    """Return the chart that suits a comparison, as a file of the `kind` "png" or "svg"."""
     from matplotlib.figure import Figure
 
     figure = Figure(layout="constrained")
-    is_by_size = all(run.problem == str(run.n) for run in comparison.runs if not run.error)
-    draw = _success if has_local_search(comparison) else _growth if is_by_size else _cactus
-    draw(figure, comparison)
+    if has_local_search(comparison):
+        _success_chart(figure, comparison)
+    elif all(run.problem == str(run.n) for run in comparison.runs if not run.error):
+        _growth_chart(figure, comparison)
+    else:
+        _cactus_plot(figure, comparison)
     for axes in figure.axes:
-        if draw is not _success:
-            axes.locator_params("x", integer=True, min_n_ticks=1)
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
-    lines, labels = figure.axes[-1].get_legend_handles_labels()
-    across = max(1, int(11 * figure.get_figwidth()) // (max(map(len, labels)) + 8))
-    legend = figure.legend(lines, labels, loc="outside lower center", ncols=across, frameon=False)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    _add_legend(figure)
     picture = io.BytesIO()
     figure.savefig(picture, format=kind, dpi=120)
     return picture.getvalue()
 
 
-def _by_engine(comparison: Comparison) -> list[tuple[str, list[EngineRun], LineStyle]]:
-    names = [each.engine for each in comparison.summary]
-    return [
-        (name, [run for run in comparison.runs if run.engine == name and not run.error], style)
-        for name, style in zip(names, cycle(_STYLES), strict=False)
-    ]
+def _add_legend(figure: "Figure") -> None:
+    lines, labels = figure.axes[-1].get_legend_handles_labels()
+    letters_in_a_line = int(11 * figure.get_figwidth())
+    across = max(1, letters_in_a_line // (max(map(len, labels)) + 8))
+    legend = figure.legend(lines, labels, loc="outside lower center", ncols=across, frameon=False)
+    for text in legend.get_texts():
+        text.set_parse_math(False)  # a $ in a user's text is no formula
 
 
-def _growth(figure: "Figure", comparison: Comparison) -> None:
+def _by_engine(comparison: Comparison) -> list[_Series]:
+    series = []
+    for summary, style in zip(comparison.summary, cycle(_STYLES), strict=False):
+        runs = [run for run in comparison.runs if run.engine == summary.engine and not run.error]
+        series.append(_Series(summary.engine, runs, style))
+    return series
+
+
+def _has_seeds(comparison: Comparison) -> bool:
+    return len({run.seed for run in comparison.runs}) > 1
+
+
+def _growth_chart(figure: "Figure", comparison: Comparison) -> None:
+    """Draw each engine's time and effort against the size of the board."""
     figure.set_size_inches(10, 4.2)
-    has_seeds = len({run.seed for run in comparison.runs}) > 1
     titles = {
         "seconds": f"Time to {_GOALS[comparison.task]} (s)",
         "nodes": "Search effort (each engine's own nodes)",
     }
+    xlabel = "board size n"
+    if _has_seeds(comparison):
+        xlabel += " (the median of the seeds)"
     for axes, (measure, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
-        for engine, runs, style in _by_engine(comparison):
-            unit = "nodes" if auto.is_auto(engine) else catalog.node_of(engine)
-            _draw_growth(axes, runs, measure, style | {"label": f"{one_line(engine)} ({unit})"})
+        for series in _by_engine(comparison):
+            _growth_line(axes, series, measure)
         if any(run.status != "complete" and not run.error for run in comparison.runs):
             axes.plot([], [], color="#444444", label="timed out (a lower bound)", **_TIMED_OUT)
-        xlabel = "board size n" + " (the median of the seeds)" * has_seeds
         axes.set(title=title, xlabel=xlabel, yscale="log")
+        axes.locator_params("x", integer=True, min_n_ticks=1)
 
 
-def _draw_growth(axes: "Axes", runs: list[EngineRun], measure: str, style: LineStyle) -> None:
-    def points(some: list[int]) -> tuple[list[int], list[float]]:
-        middles = (median(run.stats[measure] for run in runs if run.n == n) for n in some)
-        return some, [middle or 1 for middle in middles]  # log(0)
-
+def _growth_line(axes: "Axes", series: _Series, measure: str) -> None:
+    """Draw one engine's medians. A size at which a run was cut short gets a cross and dots."""
+    runs = series.runs
+    colour = series.style["color"]
     sizes = sorted({run.n for run in runs if run.n})
-    cut = sorted({run.n for run in runs if run.n and run.status != "complete"})
-    heights = [math.nan if n in cut else y for n, y in zip(*points(sizes), strict=True)]
-    axes.plot(sizes, heights, **style)
-    for pair in pairwise(sizes):
-        if set(pair) & set(cut):
-            axes.plot(*points([*pair]), linestyle=":", color=style["color"])
-    axes.plot(*points(cut), color=style["color"], **_TIMED_OUT)
+    cut_short = sorted({run.n for run in runs if run.n and run.status != "complete"})
+    # A logarithmic axis has no place for 0.
+    height = {n: median(run.stats[measure] for run in runs if run.n == n) or 1 for n in sizes}
+    finished = [math.nan if n in cut_short else height[n] for n in sizes]
+    axes.plot(sizes, finished, label=series.label, **series.style)
+    for left, right in pairwise(sizes):
+        if left in cut_short or right in cut_short:
+            axes.plot([left, right], [height[left], height[right]], linestyle=":", color=colour)
+    axes.plot(cut_short, [height[n] for n in cut_short], color=colour, **_TIMED_OUT)
 
 
-def _success(figure: "Figure", comparison: Comparison) -> None:
-    """For each problem, a bar for each engine."""
+def _success_chart(figure: "Figure", comparison: Comparison) -> None:
+    """Draw a bar for each problem and engine: its success rate, and its effort either way."""
     figure.set_size_inches(11, 4.4)
     problems = list(dict.fromkeys(each.problem for each in comparison.success))
-    names = [f"n = {name}" if name.isdigit() else one_line(name) for name in short_names(problems)]
-    panels = solved, in_successes, in_failures = figure.subplots(1, 3)
+    solved, in_successes, in_failures = figure.subplots(1, 3)
     engines = _by_engine(comparison)
     width = 0.8 / len(engines)
-    for index, (engine, _, style) in enumerate(engines):
-        rates = [each for each in comparison.success if each.engine == engine]
+    for index, series in enumerate(engines):
+        rates = [each for each in comparison.success if each.engine == series.engine]
         places = [problems.index(each.problem) - 0.4 + (index + 0.5) * width for each in rates]
-        unit = "nodes" if auto.is_auto(engine) else catalog.node_of(engine)
-        look = {"width": 0.9 * width, "color": style["color"], "edgecolor": "#222222"}
-        look |= {"hatch": _HATCHES[index % len(_HATCHES)], "label": f"{one_line(engine)} ({unit})"}
+        look = {
+            "width": 0.9 * width,
+            "color": series.style["color"],
+            "edgecolor": "#222222",
+            "hatch": _HATCHES[index % len(_HATCHES)],
+            "label": series.label,
+        }
         errors = [[100 * abs(each.interval[end] - each.rate) for each in rates] for end in (0, 1)]
         solved.bar(places, [100 * each.rate for each in rates], yerr=errors, capsize=3, **look)
         in_successes.bar(places, [each.mean_nodes_solved or 0 for each in rates], **look)
@@ -131,28 +158,30 @@ def _success(figure: "Figure", comparison: Comparison) -> None:
         axes.set(title=f"Mean effort in {outcome}", ylim=(0, top))
         axes.set_yscale("symlog", linthresh=1, linscale=0.3)
         axes.yaxis.set_major_formatter("{x:,.0f}")
-    for axes in panels:
-        turn = 90 * (sum(map(len, names)) > 30)
-        axes.set_xticks(range(len(names)), names, parse_math=False, rotation=turn)
+    names = [f"n = {name}" if name.isdigit() else one_line(name) for name in short_names(problems)]
+    rotation = 90 if sum(map(len, names)) > 30 else 0
+    for axes in figure.axes:
+        axes.set_xticks(range(len(names)), names, parse_math=False, rotation=rotation)
         axes.set_axisbelow(True)
 
 
-def _cactus(figure: "Figure", comparison: Comparison) -> None:
-    """Each engine's decided runs, from the quickest: lower and further right is better."""
+def _cactus_plot(figure: "Figure", comparison: Comparison) -> None:
+    """Draw each engine's decided runs, from the quickest: lower and further right is better."""
     figure.set_size_inches(7.5, 4.8)
     axes = figure.subplots()
     total = max(1, *(each.runs for each in comparison.summary))
-    for engine, runs, style in _by_engine(comparison):
-        times = sorted(run.stats.seconds for run in runs if run.status == "complete")
-        label = f"{one_line(engine)}: {len(times):,} of {total:,}"
-        marked = list(range(len(times)))[:: -max(1, total // 25)]  # the last one always
-        axes.plot(range(1, len(times) + 1), times, label=label, markevery=marked, **style)
-    has_seeds = len({run.seed for run in comparison.runs}) > 1
+    gap = max(1, total // 25)  # between markers
+    for series in _by_engine(comparison):
+        times = sorted(run.stats.seconds for run in series.runs if run.status == "complete")
+        label = f"{one_line(series.engine)}: {len(times):,} of {total:,}"
+        marked = list(range(len(times) - 1, -1, -gap))  # from the end, so that the last has one
+        axes.plot(range(1, len(times) + 1), times, label=label, markevery=marked, **series.style)
     axes.set(
         title=f"Time to {_GOALS[comparison.task]}",
-        xlabel=f"{'runs' if has_seeds else 'problems'} decided",
+        xlabel="runs decided" if _has_seeds(comparison) else "problems decided",
         ylabel="within this time each (s)",
         yscale="log",
         xlim=(0, total * 1.03),
     )
+    axes.locator_params("x", integer=True, min_n_ticks=1)
     axes.yaxis.set_major_formatter("{x:g}")

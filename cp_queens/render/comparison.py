@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from cp_queens.engines import catalog
+from cp_queens.engines import auto, catalog
 from cp_queens.errors import one_line, plural, printable
 from cp_queens.problems.layout import MAX_BRUTE_FORCE
 from cp_queens.render.terminal import Screen
@@ -33,62 +33,77 @@ _AGREEMENT = {
 
 
 class Column(NamedTuple):
+    """One column of a table, whether it is printed or shown as HTML."""
+
     heading: str
     cells: list[str]
     is_numeric: bool = True
 
 
 def report(comparison: Comparison, screen: Screen | None) -> str:
-    runs = _run_columns(comparison)
-    opening = _table(runs, screen) if runs else _not_listed(comparison) + "\n"
+    """Return the table of the runs, and then the `closing_lines`."""
+    if runs := _run_columns(comparison):
+        opening = _table(runs, screen)
+    else:
+        count = len(comparison.runs)
+        opening = f"A summary of {count:,} runs. The formats csv and json list each one.\n"
     return "\n".join([opening, *closing_lines(comparison, screen), ""])
 
 
 def closing_lines(comparison: Comparison, screen: Screen | None) -> list[str]:
-    """All but the rows: the summary, the errors and the verdict."""
-    summaries = filter(None, (_success_columns(comparison), _summary_columns(comparison)))
-    tables = [_table(summary, screen) for summary in summaries]
+    """Return what follows the runs: the summaries, the errors and the verdict."""
+    summaries = _success_columns(comparison), _summary_columns(comparison)
+    tables = [_table(columns, screen) for columns in summaries if columns]
     return [*tables, *_errors(comparison), *_verdict(comparison)]
 
 
 def html(comparison: Comparison) -> str:
-    tables = filter(
-        None, (of(comparison) for of in (_run_columns, _success_columns, _summary_columns))
-    )
+    """Return the whole report for a notebook."""
+    tables = _run_columns(comparison), _success_columns(comparison), _summary_columns(comparison)
     notes = [f"Skipped {one_line(file)}: {reason}." for file, reason in comparison.skipped]
     notes += [*_errors(comparison), " ".join(_verdict(comparison))]
-    return "".join([*map(_html_table, tables), *(f"<p>{escape(note)}</p>" for note in notes)])
+    parts = [_html_table(columns) for columns in tables if columns]
+    parts += [f"<p>{escape(note)}</p>" for note in notes]
+    return "".join(parts)
 
 
 def has_local_search(comparison: Comparison) -> bool:
-    """Among its success rates. A complete engine finds a board with every seed or with none."""
+    """Return whether any success rate is that of a local search.
+
+    Those of a complete engine tell nothing: it finds a board with every seed or with none.
+    """
     names = {each.engine for each in comparison.success} - {"auto"}
     return not all(catalog.engine(name).is_complete for name in names)
+
+
+def node_name(engine: str) -> str:
+    """Return what an engine's nodes are called, such as "moves"."""
+    return "nodes" if auto.is_auto(engine) else catalog.node_of(engine)
 
 
 def _has_many_seeds(comparison: Comparison) -> bool:
     return any(each.runs > _MAX_SEEDS_LISTED for each in comparison.success)
 
 
-def _not_listed(comparison: Comparison) -> str:
-    return f"A summary of {len(comparison.runs):,} runs. The formats csv and json list each one."
-
-
 def _run_columns(comparison: Comparison) -> list[Column]:
-    runs, task = comparison.runs, comparison.task
+    """Return the table with a row for each run; no columns if there are too many seeds to list."""
     if _has_many_seeds(comparison):
         return []
-
-    def figures(heading: str, cell: Callable[[EngineRun], str], is_numeric: bool = True) -> Column:
-        return Column(heading, ["-" if run.error else cell(run) for run in runs], is_numeric)
+    runs = comparison.runs
+    task = comparison.task
 
     def stat(heading: str, key: str, form: Callable[[float], str]) -> Column:
-        return figures(heading, lambda run: form(run.stats[key]) if key in run.stats else "-")
+        cells = [
+            form(run.stats[key]) if key in run.stats and not run.error else "-" for run in runs
+        ]
+        return Column(heading, cells)
 
-    columns = [Column("n", [run.size or "-" for run in runs])]
+    columns = []
     if any(run.problem != run.size for run in runs):
-        columns.insert(0, Column("Problem", short_names([run.problem for run in runs]), False))
-    columns.append(Column("Engine", [*map(_engine, runs)], False))
+        names = short_names([run.problem for run in runs])
+        columns.append(Column("Problem", names, is_numeric=False))
+    columns.append(Column("n", [run.size or "-" for run in runs]))
+    columns.append(Column("Engine", [_engine(run) for run in runs], is_numeric=False))
     if any(run.seed is not None for run in runs):
         columns.append(Column("Seed", [str(run.seed) for run in runs]))
     heading = {"first": "Board", "optimize": "Objective"}.get(task, "Solutions")
@@ -96,7 +111,7 @@ def _run_columns(comparison: Comparison) -> list[Column]:
     columns.append(stat("Time", "seconds", duration))
     if task == "list":
         columns.append(stat("First board", "first_board_seconds", duration))
-    columns.append(figures(_EFFORT, _nodes, False))
+    columns.append(Column(_EFFORT, [_effort(run) for run in runs], is_numeric=False))
     for key in _OWN_COLUMNS:
         if any(key in run.stats for run in runs):
             columns.append(stat(key.title(), key, "{:,}".format))
@@ -104,10 +119,12 @@ def _run_columns(comparison: Comparison) -> list[Column]:
 
 
 def short_names(names: list[str]) -> list[str]:
-    """Without their folder, if all are in the same one."""
-    cuts = [max(name.rfind("/"), name.rfind("\\")) + 1 for name in names]
-    folders = {name[:cut] for name, cut in zip(names, cuts, strict=True)}
-    return [name[cuts[0] :] or name for name in names] if len(folders) == 1 else names
+    """Return the names of some problems without their folder, if all are in the same one."""
+    folders = {name[: max(name.rfind("/"), name.rfind("\\")) + 1] for name in names}
+    if len(folders) != 1:
+        return names
+    (folder,) = folders
+    return [name.removeprefix(folder) or name for name in names]
 
 
 def _engine(run: EngineRun) -> str:
@@ -115,7 +132,9 @@ def _engine(run: EngineRun) -> str:
     return run.engine if is_itself else f"{run.engine} ({run.answered_by})"
 
 
-def _nodes(run: EngineRun) -> str:
+def _effort(run: EngineRun) -> str:
+    if run.error:
+        return "-"
     stats = Stats({key: value for key, value in run.stats.items() if key not in _OWN_COLUMNS})
     return effort(run.answered_by or run.engine, stats)
 
@@ -130,17 +149,18 @@ def _answer(run: EngineRun, task: str) -> str:
         return f"{run.count:,}" if is_decided else f"{run.count:,}+ ({run.status})"
     if is_decided:
         return "none" if run.objective is None else str(run.objective)
-    return f"{'?' if run.objective is None else run.objective}, bound {run.bound} ({run.status})"
+    best = "?" if run.objective is None else run.objective
+    return f"{best}, bound {run.bound} ({run.status})"
 
 
 def _summary_columns(comparison: Comparison) -> list[Column]:
-    """None of them if each engine ran once, when it would only repeat the rows."""
+    """Return the table with a row for each engine; no columns if each ran only once."""
     summary = comparison.summary
     if all(each.runs <= 1 for each in summary):
         return []
     medians = (each.median_seconds for each in summary)
     return [
-        Column("Engine", [each.engine for each in summary], False),
+        Column("Engine", [each.engine for each in summary], is_numeric=False),
         Column("Decided", [f"{each.decided:,} of {each.runs:,}" for each in summary]),
         Column("Total time", [duration(each.total_seconds) for each in summary]),
         Column("Median time", ["-" if time is None else duration(time) for time in medians]),
@@ -148,6 +168,7 @@ def _summary_columns(comparison: Comparison) -> list[Column]:
 
 
 def _success_columns(comparison: Comparison) -> list[Column]:
+    """Return the table of success rates over seeds; no columns if it would tell nothing."""
     rates = comparison.success
     if not (has_local_search(comparison) or _has_many_seeds(comparison)):
         return []
@@ -155,20 +176,23 @@ def _success_columns(comparison: Comparison) -> list[Column]:
     def means(heading: str, numbers: Iterable[float | None]) -> Column:
         return Column(heading, ["-" if mean is None else f"{mean:,.1f}" for mean in numbers])
 
-    units = {"nodes" if e.engine == "auto" else catalog.node_of(e.engine) for e in rates}
+    units = {node_name(each.engine) for each in rates}
     unit = "Moves" if units <= {"moves", "generations", "steps"} else "Nodes"
     columns = [
-        Column("Problem", short_names([each.problem for each in rates]), False),
-        Column("Engine", [each.engine for each in rates], False),
+        Column("Problem", short_names([each.problem for each in rates]), is_numeric=False),
+        Column("Engine", [each.engine for each in rates], is_numeric=False),
         Column("Solved", [f"{each.rate:.1%}" for each in rates]),
         Column("95% interval", ["{:.1%} to {:.1%}".format(*each.interval) for each in rates]),
         means(f"{unit} if solved", (each.mean_nodes_solved for each in rates)),
         means("If not", (each.mean_nodes_failed for each in rates)),
     ]
-    return columns[len({each.problem for each in rates}) == 1 :]
+    has_one_problem = len({each.problem for each in rates}) == 1
+    return columns[1:] if has_one_problem else columns
 
 
 def _errors(comparison: Comparison) -> list[str]:
+    """Return a line for each different error, which names its problem once."""
+
     def line(name: str, error: str) -> str:
         is_named = error.startswith(f"{name}: ")
         return one_line(f"Error in {error}" if is_named else f"Error in {name}: {error}")
@@ -177,6 +201,7 @@ def _errors(comparison: Comparison) -> list[str]:
 
 
 def _verdict(comparison: Comparison) -> list[str]:
+    """Say whether the engines agree, and what else their answers were held against."""
     runs = comparison.runs
     if comparison.agree is False:
         return _disagreement(comparison)
@@ -187,9 +212,10 @@ def _verdict(comparison: Comparison) -> list[str]:
         if len({run.problem for run in runs}) > 1 or has_local_search(comparison):
             lines.append("Nothing that was checked disagrees.")
         return lines
-    has_boards = comparison.task != "count"
-    opening = "One engine ran" if len(comparison.summary) == 1 else _AGREEMENT[comparison.task]
-    line = opening + ", and the checker accepts every board" * has_boards + "."
+    line = "One engine ran" if len(comparison.summary) == 1 else _AGREEMENT[comparison.task]
+    if comparison.task != "count":
+        line += ", and the checker accepts every board"
+    line += "."
     small = [run for run in runs if run.n and run.n <= MAX_BRUTE_FORCE and not run.rows]
     # A board that was found needs no brute force to bear it out.
     if any(comparison.task != "first" or not run.count for run in small):
@@ -199,20 +225,28 @@ def _verdict(comparison: Comparison) -> list[str]:
 
 def _disagreement(comparison: Comparison) -> list[str]:
     first, *others = comparison.differences
-    is_smallest = comparison.task == "list" and bool(first.columns)
-    lines = ["DISAGREEMENT." + " The smallest board in dispute:" * is_smallest]
-    lines.append(printable(str(first).replace(first.problem, one_line(first.problem), 1)))
-    if elsewhere := list(dict.fromkeys(d.problem for d in others if d.problem != first.problem)):
-        names = one_line(", ".join(elsewhere[:10])) + ", ..." * (len(elsewhere) > 10)
+    headline = "DISAGREEMENT."
+    if comparison.task == "list" and first.columns:
+        headline += " The smallest board in dispute:"
+    lines = [headline, printable(str(first).replace(first.problem, one_line(first.problem), 1))]
+    elsewhere = list(
+        dict.fromkeys(each.problem for each in others if each.problem != first.problem)
+    )
+    if elsewhere:
+        names = one_line(", ".join(elsewhere[:10]))
+        if len(elsewhere) > 10:
+            names += ", ..."
         lines.append(f"Also in dispute, {plural(len(elsewhere), 'more problem')}: {names}")
     return lines
 
 
-def _rows(columns: list[Column]) -> Iterable[list[str]]:
-    return ([*map(one_line, row)] for row in zip(*(c.cells for c in columns), strict=True))
+def _rows(columns: list[Column]) -> list[list[str]]:
+    rows = zip(*(column.cells for column in columns), strict=True)
+    return [[one_line(cell) for cell in row] for row in rows]
 
 
 def _table(columns: list[Column], screen: Screen | None) -> str:
+    """Lay a table out for a terminal, or without a screen, at its full width."""
     style = box.SIMPLE_HEAD if screen and not screen.is_ascii else None
     width = screen.width if screen else 10_000
     widths = {c.heading: max(map(cell_len, [c.heading, *c.cells])) for c in columns}
@@ -237,15 +271,15 @@ def _table(columns: list[Column], screen: Screen | None) -> str:
 
 
 def _html_table(columns: list[Column]) -> str:
-    rows = [("th", [c.heading for c in columns]), *(("td", row) for row in _rows(columns))]
-    body = "".join(
-        "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-        for tag, cells in rows
-    )
-    return f"<table>{body}</table>"
+    def row(tag: str, cells: list[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    head = row("th", [column.heading for column in columns])
+    body = "".join(row("td", cells) for cells in _rows(columns))
+    return f"<table>{head}{body}</table>"
 
 
-_COLUMNS = (
+_CSV_COLUMNS = (
     *("n", "engine", "status", "count", "seconds", "first_board_seconds", "nodes", "conflicts"),
     *("problem", "seed", "objective", "bound", "failures", "checks", "answered_by"),
     *("rows", "columns", "error"),
@@ -256,18 +290,20 @@ _FIGURES = ("count", "seconds", "nodes")
 def as_csv(comparison: Comparison) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    columns = _COLUMNS + ("cost",) * any("cost" in run.stats for run in comparison.runs)
+    columns = list(_CSV_COLUMNS)
+    if any("cost" in run.stats for run in comparison.runs):
+        columns.append("cost")
     writer.writerow(columns)
     for run in comparison.runs:
         cells = vars(run) | run.stats
         if run.status == "error":  # a 0 would be averaged in
             cells |= dict.fromkeys(_FIGURES)
-        writer.writerow(_inert(cells.get(column)) for column in columns)
+        writer.writerow(_as_text_cell(cells.get(column)) for column in columns)
     return text.getvalue()
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+def _as_text_cell(cell: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not isinstance(cell, str):
         return cell
     text = one_line(cell)

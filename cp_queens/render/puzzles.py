@@ -21,11 +21,13 @@ _PARTIAL = "The result is partial: more were asked for."
 
 
 def hint_text(hint: Hint, screen: Screen) -> str:
-    """The board is drawn as the player left it, with the mistakes or the one step marked."""
+    """Return the steps, then the player's board with the mistakes or the only step marked."""
     lines = []
-    width = len(f"{len(hint.steps)}. ") if hint.steps[1:] else 0
+    is_numbered = len(hint.steps) > 1
+    width = len(f"{len(hint.steps)}. ") if is_numbered else 0
     for number, step in enumerate(hint.steps, 1):
-        lines.append((f"{number}. ".rjust(width) if width else "") + step.reason)
+        label = f"{number}. " if is_numbered else ""
+        lines.append(label.rjust(width) + step.reason)
         options = " ".join(f"--{step.action} {row},{column}" for row, column in step.squares)
         lines.append(f"{' ' * width}Add {options}")
     lines += _ending(hint)
@@ -36,41 +38,48 @@ def hint_text(hint: Hint, screen: Screen) -> str:
 
 
 def hint_picture(hint: Hint) -> str:
-    """A board for each step."""
+    """Draw a board for each step, or else one with the mistakes."""
     scene = Scene.of(hint.problem)
     panels = list(islice(_step_panels(hint, scene), sheets.capacity(hint.problem)))
     notes = [hint.steps[0].reason] if len(hint.steps) == 1 else []
-    if left_out := len(hint.steps) - len(panels):
+    left_out = len(hint.steps) - len(panels)
+    if left_out:
         notes.append(f"There is no room for the last {plural(left_out, 'step')}.")
-    if panels[1:] and hint.status == "complete" and not left_out:  # notes are on every page
-        panels[-1] = panels[-1]._replace(caption=" ".join([panels[-1].caption, *_ending(hint)]))
+    if len(panels) > 1 and hint.status == "complete" and not left_out:
+        # The notes are repeated on every page, where "The puzzle is solved" would be untrue.
+        last = panels[-1]
+        panels[-1] = last._replace(caption=" ".join([last.caption, *_ending(hint)]))
     else:
         notes += _ending(hint)
     if panels:
         notes.append("Rings mark what a step decides, and hatching what it rests on.")
-    panels = panels or [Panel(scene, scene.placed, marks=Marks(True, hint.mistakes))]
+    else:
+        panels = [Panel(scene, scene.placed, marks=Marks(names=True, ringed=hint.mistakes))]
     return sheets.sheet(panels, [*notes, *sheets.legend(panels[-1].scene)], roomy=True)
 
 
 def _step_panels(hint: Hint, scene: Scene) -> Iterator[Panel]:
+    """Yield the board as it is after each step."""
     queens: list[Square] = list(scene.placed)
     for number, step in enumerate(hint.steps, 1):
         if step.action == "place":
             queens = [*queens, *step.squares]
         else:
             scene = replace(scene, blocked={*scene.blocked, *step.squares})
-        caption = f"{number}. {step.reason}" if hint.steps[1:] else ""
-        yield Panel(scene, queens, caption, Marks(True, step.squares, step.evidence))
+        caption = f"{number}. {step.reason}" if len(hint.steps) > 1 else ""
+        marks = Marks(names=True, ringed=step.squares, hatched=step.evidence)
+        yield Panel(scene, queens, caption, marks)
 
 
 def _ending(hint: Hint) -> list[str]:
+    """Return the sentence on where the steps leave the player, if there is one."""
     if hint.status != "complete":
         return [partial(hint.status, "the search for the next step did not finish.")]
     return [hint.message] if hint.message else []
 
 
 def puzzle_sheet(made: Sequence[Made], status: Status = "complete") -> str | None:
-    """Blank puzzles, each under its seed; None if one picture has no room for them."""
+    """Draw blank puzzles, each under its seed. Return None if they do not fit in one picture."""
     first = made[0].problem
     if len(made) > sheets.capacity(first):
         return None
@@ -85,10 +94,12 @@ def puzzle_sheet(made: Sequence[Made], status: Status = "complete") -> str | Non
 
 
 def puzzle_book(made: Sequence[Made], status: Status, observer: Observer) -> str:
-    """A page on which they are all played."""
+    """Return a page on which all of the puzzles are played."""
     puzzles = [walkthrough(each.problem, observer, f"Seed {each.seed}") for each in made]
     return play_page(puzzles, [*map(_label, made)], "" if status == "complete" else _PARTIAL)
 
 
 def _label(made: Made) -> str:
-    return f"Seed {made.seed}" + (f", {made.difficulty}" if made.difficulty else "")
+    if made.difficulty:
+        return f"Seed {made.seed}, {made.difficulty}"
+    return f"Seed {made.seed}"

@@ -1,71 +1,190 @@
 """SVG files: boards laid out on pages, with captions, and with notes under them."""
 
 import math
-import re
 from collections.abc import Sequence
 from textwrap import wrap
+from typing import NamedTuple
 
-from cp_queens.errors import InputError, plural, shorten
+from cp_queens.errors import InputError, shorten
 from cp_queens.problems.grid import GridProblem
-from cp_queens.problems.groups import legend_of
+from cp_queens.problems.groups import is_chess, letters_of
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.rules import NoQueenOn, Place, Region
-from cp_queens.render.scene import (
-    ANY_PIECE,
-    Panel,
-    Scene,
-)
+from cp_queens.problems.wording import basic_rules
+from cp_queens.render.scene import ANY_PIECE, Panel, Scene
 from cp_queens.render.svg import MAX_SQUARES_SIZE, board, rulers, text
 
-MARGIN, TEXT_LINE = 24, 20
-LETTER_WIDTH = 7.7  # of a note's letters, generously
+MARGIN = 24
+MAX_SIZE = 20_000
+_MAX_BOARDS = 400
+_MAX_MARKS = 100_000
+
+_LINE_HEIGHT = 20
+_FONT_SIZE = 14
+_LETTER_WIDTH = 7.7  # generously
 _PAGE_HEIGHT = 1400  # with more on a page, a printer would shrink the words below 7 points
 _DRIFT = 1 / 700  # of a page: Chromium's are up to a pixel higher than 100vh, and that adds up
 
-MAX_SIZE = 20_000
-_MAX_BOARDS = 400
-_PEACES = {
-    "all": "no attacks",
-    "enemies": "no attacks on another colour",
-    "alike": "no attacks within a group",
-}
-_MAX_MARKS = 100_000
+
+class _Page(NamedTuple):
+    """The SVG elements on one sheet of paper, without its notes."""
+
+    parts: list[str]
+    height: float
 
 
-def document(parts: list[str], width: float, height: float, notes: Sequence[str]) -> str:
-    """A whole file of one page, with the `notes` under the parts."""
-    return _paged([(parts, height)], width, notes)
+class _Arrangement(NamedTuple):
+    """How the boards of one picture are sized, and how many stand side by side."""
+
+    across: int
+    cell: float  # the side of a square
+    width: float  # of a board with its caption
+    height: float  # of a board
+    is_large: bool
+
+    @staticmethod
+    def of(scene: Scene, count: int, roomy: bool) -> "_Arrangement":
+        is_large = roomy or count <= 4
+        if count == 1:
+            side = 400
+        elif roomy:
+            side = 320
+        else:
+            side = 240 if is_large else 160
+        cell: float
+        if scene.size > MAX_SQUARES_SIZE:
+            cell = 640 / scene.size
+        else:
+            largest_cell = 64 if roomy else 48
+            cell = max(20, min(largest_cell, side // scene.size))
+        width = scene.columns * cell
+        if roomy and count > 1:
+            width = max(width, side)  # for the captions
+        across = min(2, count) if is_large else math.ceil(math.sqrt(count))
+        return _Arrangement(across, cell, width, scene.rows * cell, is_large)
+
+
+def capacity(problem: AnyProblem) -> int:
+    """Return how many of a problem's boards fit in one picture."""
+    scene = Scene.of(problem)
+    need_room(scene.size, MAX_SIZE)
+    special_squares = len(scene.blocked) + len(scene.walls) + len(scene.region_of)
+    return room_for(problem.layout.width + special_squares)
+
+
+def room_for(marks: int) -> int:
+    """Return how many boards fit in one picture, if each has so many queens and special squares."""
+    return max(1, min(_MAX_BOARDS, _MAX_MARKS // marks))
+
+
+def need_room(n: int, limit: int) -> None:
+    """Refuse a board that is larger than a kind of picture can show."""
+    if n > limit:
+        raise InputError(f"this picture shows boards up to n = {limit:,}; choose another --format")
+
+
+def problem_picture(problem: AnyProblem) -> str:
+    """Draw a problem as it is stated, with nothing solved."""
+    scene = Scene.of(problem)
+    need_room(scene.size, MAX_SIZE)
+    return sheet([Panel(scene, scene.placed)], [*statement(problem), *legend(scene)])
+
+
+def sheet(panels: Sequence[Panel], notes: Sequence[str] = (), *, roomy: bool = False) -> str:
+    """Draw one board or rows of boards, with lines of text under them.
+
+    A `roomy` sheet keeps its boards large enough to play on, and takes the pages that they need.
+    """
+    scene = panels[0].scene
+    notes = [*notes, scene.rules]
+    if scene.groups and any(ANY_PIECE in p.scene.looks(p.queens).values() for p in panels):
+        notes.append("A ? stands for a piece whose group is still open.")
+    layout = _Arrangement.of(scene, len(panels), roomy)
+    has_rulers = layout.is_large and scene.size <= MAX_SQUARES_SIZE
+    step = layout.width + (2 * MARGIN if has_rulers else MARGIN)  # from one board to the next
+    width = layout.width + ((layout.across - 1) * step + 2 * MARGIN)
+    room = max(_PAGE_HEIGHT, 1.4 * width) - _LINE_HEIGHT * len(_wrapped(notes, width))
+    caption_letters = max(24, int(layout.width / _LETTER_WIDTH))
+    top_margin = 4 if layout.is_large else MARGIN
+
+    pages: list[_Page] = []
+    parts: list[str] = []
+    y: float = top_margin
+    for first in range(0, len(panels), layout.across):
+        row = panels[first : first + layout.across]
+        captions = [wrap(panel.caption, caption_letters) for panel in row]
+        above = _LINE_HEIGHT * max(map(len, captions))
+        if layout.is_large:
+            above += _LINE_HEIGHT  # for the numbers of the columns
+        if roomy and parts and y + above + layout.height + MARGIN > room:
+            pages.append(_Page(parts, y))
+            parts = []
+            y = top_margin
+        y += above
+        for index, (panel, caption) in enumerate(zip(row, captions, strict=True)):
+            parts += _captioned(panel, caption, MARGIN + index * step, y, layout.cell, has_rulers)
+        y += layout.height + MARGIN
+    pages.append(_Page(parts, y))
+    return _paged(pages, width, notes)
+
+
+def _captioned(
+    panel: Panel, caption: list[str], x: float, y: float, cell: float, has_rulers: bool
+) -> list[str]:
+    """Draw a board with its top left corner at x, y, and the lines of its caption above it."""
+    last_line = y - (24 if has_rulers else 7)
+    parts = _lines(caption, x, last_line - (len(caption) - 1) * _LINE_HEIGHT)
+    parts.append(f'<g transform="translate({x:g} {y:g}) scale({cell:.6g})">{board(panel)}</g>')
+    if has_rulers:
+        parts += rulers(x, y, panel.scene.rows, panel.scene.columns, cell)
+    return parts
+
+
+def _lines(lines: Sequence[str], x: float, y: float) -> list[str]:
+    return [text(x, y + index * _LINE_HEIGHT, line, _FONT_SIZE) for index, line in enumerate(lines)]
 
 
 def _wrapped(notes: Sequence[str], width: float) -> list[str]:
-    """No wider than the picture, or a phone would shrink both."""
-    letters = max(56, int((width - 2 * MARGIN) / LETTER_WIDTH))
+    """Break notes into lines that are no wider than the picture, or a phone would shrink both."""
+    letters = max(56, int((width - 2 * MARGIN) / _LETTER_WIDTH))
     return [line for note in notes for line in wrap(shorten(note, 440), letters)]
 
 
-def _paged(pages: Sequence[tuple[list[str], float]], width: float, notes: Sequence[str]) -> str:
-    """Each page has its parts and their height, and gets the `notes` under them.
+def document(parts: list[str], width: float, height: float, notes: Sequence[str]) -> str:
+    """Return a whole file of one page, with the `notes` under the SVG elements in `parts`."""
+    return _paged([_Page(parts, height)], width, notes)
+
+
+def _paged(pages: Sequence[_Page], width: float, notes: Sequence[str]) -> str:
+    """Return a whole file, with the `notes` on each page.
 
     A browser slices a picture wherever the paper ends. So the pages take equal shares of the
     height, and in print the whole is as high as that many sheets, of whatever paper.
     """
-    lines, count = _wrapped(notes, width), len(pages)
-    width = round(max([width, *(2 * MARGIN + LETTER_WIDTH * len(line) for line in lines)]))
-    height = round(max(foot for _, foot in pages) + len(lines) * TEXT_LINE)
-    box = f'viewBox="0 0 {width} {height}" preserveAspectRatio="xMidYMin"'
-    body = []
-    for index, (parts, foot) in enumerate(pages):
-        under = [text(MARGIN, foot + i * TEXT_LINE, line, 14) for i, line in enumerate(lines)]
-        top, extent = index * (1 + _DRIFT) / count, (1 - count * _DRIFT) / count
-        share = f'y="{top:.6%}" height="{extent:.6%}"'
-        body += [f"<svg {share} {box}>", *parts, *under, "</svg>"] if pages[1:] else parts + under
-    fit = f"width:100%;height:{100 * count}vh" if pages[1:] else "max-width:100%;max-height:100vh"
+    lines = _wrapped(notes, width)
+    count = len(pages)
+    width = round(max([width, *(2 * MARGIN + _LETTER_WIDTH * len(line) for line in lines)]))
+    height = round(max(page.height for page in pages) + len(lines) * _LINE_HEIGHT)
+    view = f'viewBox="0 0 {width} {height}" preserveAspectRatio="xMidYMin"'
+    contents = [[*page.parts, *_lines(lines, MARGIN, page.height)] for page in pages]
+    if count == 1:
+        outer_view = view
+        on_paper = "max-width:100%;max-height:100vh"
+        body = contents[0]
+    else:
+        outer_view = ""
+        on_paper = f"width:100%;height:{100 * count}vh"
+        extent = (1 - count * _DRIFT) / count
+        body = []
+        for index, content in enumerate(contents):
+            top = index * (1 + _DRIFT) / count
+            body += [f'<svg y="{top:.6%}" height="{extent:.6%}" {view}>', *content, "</svg>"]
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{count * height}" '
-            f'{"" if pages[1:] else box} font-family="sans-serif">',
+            f'{outer_view} font-family="sans-serif">',
             # The selector leaves a notebook's own root alone.
-            f"<style>@page{{margin:1cm}}@media print{{svg:root{{{fit}}}}}</style>",
+            f"<style>@page{{margin:1cm}}@media print{{svg:root{{{on_paper}}}}}</style>",
             '<rect width="100%" height="100%" fill="#fff"/>',
             *filter(None, body),
             "</svg>\n",
@@ -73,123 +192,50 @@ def _paged(pages: Sequence[tuple[list[str], float]], width: float, notes: Sequen
     )
 
 
-def capacity(problem: AnyProblem) -> int:
-    """How many of a problem's boards fit in one picture."""
-    scene = Scene.of(problem)
-    need_room(scene.size, MAX_SIZE)
-    return room_for(
-        problem.layout.width + len(scene.blocked) + len(scene.walls) + len(scene.region_of)
-    )
-
-
-def room_for(marks: int) -> int:
-    """How many boards fit in one picture, if each has so many queens and special squares."""
-    return max(1, min(_MAX_BOARDS, _MAX_MARKS // marks))
-
-
-def need_room(n: int, limit: int) -> None:
-    if n > limit:
-        raise InputError(f"this picture shows boards up to n = {limit:,}; choose another --format")
-
-
-def sheet(panels: Sequence[Panel], notes: Sequence[str] = (), *, roomy: bool = False) -> str:
-    """One board or a contact sheet, with lines of text under it.
-
-    A `roomy` sheet keeps its boards large enough to play on, and takes the pages that they need.
-    """
-    scene, count = panels[0].scene, len(panels)
-    is_large = roomy or count <= 4
-    across = min(2, count) if is_large else math.ceil(math.sqrt(count))
-    side = 400 if count == 1 else 320 if roomy else 240 if is_large else 160
-    cell: float = max(20, min(64 if roomy else 48, side // scene.size))
-    cell = cell if scene.size <= MAX_SQUARES_SIZE else 640 / scene.size
-    width, height = scene.columns * cell, scene.rows * cell
-    has_rulers = is_large and scene.size <= MAX_SQUARES_SIZE
-    if roomy and count > 1:
-        width = max(width, side)  # for the captions
-    step_x = width + MARGIN * (1 + has_rulers)
-    captions = [wrap(panel.caption, max(24, int(width / LETTER_WIDTH))) for panel in panels]
-    width += (across - 1) * step_x + 2 * MARGIN
-    notes = [*notes, scene.rules]
-    if scene.groups and any(ANY_PIECE in p.scene.looks(p.queens).values() for p in panels):
-        notes.append("A ? stands for a piece whose group is still open.")
-    room = max(_PAGE_HEIGHT, 1.4 * width) - TEXT_LINE * len(_wrapped(notes, width))
-    pages: list[tuple[list[str], float]] = []
-    parts: list[str] = []
-    y = 0.0
-    for first in range(0, count, across):
-        above = TEXT_LINE * (is_large + max(map(len, captions[first : first + across])))
-        if roomy and parts and y + above + height + MARGIN > room:
-            pages.append((parts, y))
-            parts, y = [], 0
-        y += above + (0 if parts else 4 if is_large else MARGIN)
-        for index in range(first, min(first + across, count)):
-            x, foot = MARGIN + (index - first) * step_x, y - (24 if has_rulers else 7)
-            lines = enumerate(captions[index], 1 - len(captions[index]))
-            parts += [text(x, foot + i * TEXT_LINE, line, 14) for i, line in lines]
-            place = f"translate({x:g} {y:g}) scale({cell:.6g})"
-            parts.append(f'<g transform="{place}">{board(panels[index])}</g>')
-            parts += rulers(x, y, scene.rows, scene.columns, cell) if has_rulers else []
-        y += height + MARGIN
-    return _paged([*pages, (parts, y)], width, notes)
-
-
-def problem_picture(problem: AnyProblem) -> str:
-    """A problem as it is stated, with nothing solved."""
-    scene = Scene.of(problem)
-    need_room(scene.size, MAX_SIZE)
-    return sheet([Panel(scene, scene.placed)], [*statement(problem), *legend(scene)])
-
-
 def statement(problem: AnyProblem) -> list[str]:
-    """What a picture of a problem cannot show."""
-    unseen = [str(r) for r in problem.constraints if not isinstance(r, Place | NoQueenOn | Region)]
-    goal = [f"{problem.objective.sense} {problem.objective}"] if problem.objective else []
-    is_told = isinstance(problem, GridProblem) and problem.stars  # by the sheet
-    return [*([] if is_told else [basic_rules(problem)]), *abridged(unseen), *goal]
-
-
-def basic_rules(problem: AnyProblem) -> str:
-    size = f"{problem.layout.rows} x {problem.layout.columns}"
-    if not isinstance(problem, GridProblem):
-        return f"{size}, {problem.variant}"
-    if problem.stars:
-        return f"{size}, {plural(problem.stars, 'star')} in each row, column and region"
-    queens = "any number of queens" if problem.queens == "any" else plural(problem.queens, "queen")
-    pieces = (f"{group} {number}" for group, number in (problem.pieces or {}).items())
-    facts = [size, problem.variant, ", ".join(pieces) or queens]
-    if problem.armies:
-        facts[-1] = f"{problem.armies} equal armies of {facts[-1]}"
-    if problem.pieces and not problem.allow_attacks:
-        facts.append(_PEACES[problem.peace])
-    if problem.line_of_sight:
-        facts.append("a ride stops at the first piece")
-    if problem.dominate:
-        facts.append("every square covered")
-    if problem.allow_attacks:
-        facts.append("attacks allowed")
-    return ", ".join(facts)
+    """Return notes on the parts of a problem that its picture cannot show."""
+    notes = []
+    is_star_battle = isinstance(problem, GridProblem) and problem.stars
+    if not is_star_battle:  # whose scene has the same in a sentence
+        notes.append(basic_rules(problem))
+    drawn = Place | NoQueenOn | Region
+    notes += abridged([str(rule) for rule in problem.constraints if not isinstance(rule, drawn)])
+    if problem.objective:
+        notes.append(f"{problem.objective.sense} {problem.objective}")
+    return notes
 
 
 def legend(*scenes: Scene) -> list[str]:
-    entries, first = [], scenes[0]
-    if lettered := legend_of(first.groups):
-        lettered = [re.sub("^. = blocker$", "a pawn is a blocker", each) for each in lettered]
-        entries.append(f"{'; '.join(lettered)}.")
+    """Return notes on what the marks in these scenes mean."""
+    first = scenes[0]
+    has_squares = first.size <= MAX_SQUARES_SIZE
+    entries = []
+    if letters := _letters_in_words(first):
+        entries.append(f"{'; '.join(letters)}.")
     if any(scene.placed for scene in scenes):
-        how = "in blue" if first.size > MAX_SQUARES_SIZE else "on a white disc"
+        how = "on a white disc" if has_squares else "in blue"
         entries.append(f"{first.piece.capitalize()}s {how} were placed.")
     if any(scene.blocked for scene in scenes):
-        marks = "Red marks" if first.size > MAX_SQUARES_SIZE else "Crosses"
+        marks = "Crosses" if has_squares else "Red marks"
         entries.append(f"{marks} are blocked squares.")
     if any(scene.walls for scene in scenes):
         entries.append("Black squares are walls.")
     return entries
 
 
+def _letters_in_words(scene: Scene) -> list[str]:
+    """Return an entry such as "A = amazon" for each group that is not drawn as in chess."""
+    entries = []
+    for letter, group in zip(letters_of(scene.groups), scene.groups, strict=True):
+        if group.is_blocker:
+            entries.append("a pawn is a blocker")
+        elif not is_chess(group):
+            entries.append(f"{letter} = {group.name}")
+    return entries
+
+
 def abridged(lines: Sequence[str], most: int = 12) -> list[str]:
-    return (
-        [*lines[: most - 1], f"and {len(lines) - most + 1:,} more"]
-        if len(lines) > most
-        else [*lines]
-    )
+    """Return at most so many lines, of which the last may say how many are left out."""
+    if len(lines) <= most:
+        return list(lines)
+    return [*lines[: most - 1], f"and {len(lines) - most + 1:,} more"]

@@ -3,22 +3,13 @@
 import math
 from collections.abc import Iterable
 from html import escape
+from itertools import product
 
 from cp_queens.errors import printable, shorten
 from cp_queens.formats.reading import connected_parts
 from cp_queens.problems.board import Square
-from cp_queens.render.scene import (
-    BLOCKED,
-    DARK,
-    INK,
-    LIGHT,
-    PLACED,
-    WALL,
-    Look,
-    Marks,
-    Panel,
-    Scene,
-)
+from cp_queens.render.colours import BLOCKED, DARK, INK, LIGHT, PLACED, WALL
+from cp_queens.render.scene import Look, Marks, Panel, Scene
 
 MAX_SQUARES_SIZE = 64  # above this, a queen is a dot
 
@@ -46,38 +37,41 @@ _DISC = "M14 50a36 36 0 1 0 72 0a36 36 0 1 0 -72 0"
 
 
 def board(panel: Panel, most_squares: int = MAX_SQUARES_SIZE) -> str:
-    """In units of one square."""
-    scene, marks = panel.scene, panel.marks
+    """Draw a board, in units of one square. On one larger than `most_squares`, queens are dots."""
+    scene = panel.scene
     area = f'width="{scene.columns}" height="{scene.rows}"'
-    parts = [f'<rect {area} fill="{"#fff" if scene.region_of else LIGHT}"/>']
+    background = "#fff" if scene.region_of else LIGHT
+    parts = [f'<rect {area} fill="{background}"/>']
     if scene.size > most_squares:
-        parts += _dots(panel)
-    else:
-        parts += _regions(scene) if scene.region_of else [_chequers(scene)]
-        parts.append(filled(scene.walls, WALL))
-        parts.append(_stroked("".join(map(_hatching, sorted(marks.hatched))), INK, 0.025))
-        parts.append(f'<rect {area} fill="none" stroke="{INK}" stroke-width=".04"/>')
-        parts += _attacks(marks)
-        looks = scene.looks(panel.queens)
-        parts += [
-            _chessman(s, looks[s], scene) if scene.groups else _piece(s, scene)
-            for s in sorted(looks)
-        ]
-        parts.append(
-            _stroked("".join(_arrow(*each) for each in marks.arrows), BLOCKED, 0.08, halo=True)
-        )
-        crosses = "".join(f"M{c}.3 {r}.3l.4 .4m0 -.4l-.4 .4" for r, c in sorted(scene.blocked))
-        needs_halo = bool(scene.region_of or scene.blocked & looks.keys())
-        parts.append(_stroked(crosses, BLOCKED, 0.09, halo=needs_halo))
-        parts.append(_stroked("".join(map(_ring, sorted(marks.ringed))), INK, 0.06, halo=True))
-        parts += _names(scene, always=marks.names)
+        return "".join(parts + _dots(panel))
+    marks = panel.marks
+    parts += _regions(scene) if scene.region_of else [_chequers(scene)]
+    parts.append(_filled(scene.walls, WALL))
+    parts.append(_stroked("".join(map(_hatching, sorted(marks.hatched))), INK, 0.025))
+    parts.append(f'<rect {area} fill="none" stroke="{INK}" stroke-width=".04"/>')
+    parts.append(_attack_lines(marks))
+    looks = scene.looks(panel.queens)
+    for square in sorted(looks):
+        if scene.groups:
+            parts.append(_chessman(square, looks[square], scene))
+        else:
+            parts.append(_queen_or_star(square, scene))
+    arrows = "".join(_arrow(attacker, victim) for attacker, victim in marks.arrows)
+    parts.append(_stroked(arrows, BLOCKED, 0.08, halo=True))
+    crosses = "".join(map(_cross, sorted(scene.blocked)))
+    needs_halo = bool(scene.region_of or scene.blocked & looks.keys())
+    parts.append(_stroked(crosses, BLOCKED, 0.09, halo=needs_halo))
+    parts.append(_stroked("".join(map(_ring, sorted(marks.ringed))), INK, 0.06, halo=True))
+    parts += _region_names(scene, always=marks.names)
     return "".join(parts)
 
 
 def _dots(panel: Panel) -> list[str]:
-    scene, n = panel.scene, panel.scene.size
-    radius = max(0.45, math.sqrt(n) / 25 if n > 400 else n / 200, n / 640)
-    parts = [filled(scene.blocked, BLOCKED), *_attacks(panel.marks, radius)]
+    """Draw the queens of a large board as dots, which may cover many squares so as to be seen."""
+    scene = panel.scene
+    n = scene.size
+    radius = max(0.45, n / 200) if n <= 400 else max(math.sqrt(n) / 25, n / 640)
+    parts = [_filled(scene.blocked, BLOCKED), _attack_lines(panel.marks, radius)]
     for r, c in sorted(panel.queens):
         colour = PLACED if (r, c) in scene.placed else INK
         parts.append(f'<circle cx="{c}.5" cy="{r}.5" r="{radius:.3g}" fill="{colour}"/>')
@@ -85,11 +79,12 @@ def _dots(panel: Panel) -> list[str]:
 
 
 def _chequers(scene: Scene) -> str:
+    """Draw the dark squares of each row as one dashed line."""
     dashes = "".join(f"M{1 - r % 2} {r}.5H{scene.columns}" for r in range(scene.rows))
     return f'<path d="{dashes}" stroke="{DARK}" stroke-dasharray="1"/>'
 
 
-def _members(scene: Scene) -> dict[int, list[Square]]:
+def _squares_by_region(scene: Scene) -> dict[int, list[Square]]:
     members: dict[int, list[Square]] = {}
     for square, region in scene.region_of.items():
         members.setdefault(region, []).append(square)
@@ -97,39 +92,42 @@ def _members(scene: Scene) -> dict[int, list[Square]]:
 
 
 def _regions(scene: Scene) -> list[str]:
-    """Thick lines between regions, so that they do not rely on colour."""
-    rows, columns, region_of = scene.rows, scene.columns, scene.region_of
+    """Draw the regions, with thick borders between them so that they do not rely on colour."""
     parts = [
         f"<g><title>{escaped(scene.region_names[region])}</title>"
-        f"{filled(squares, scene.colour(squares[0]))}</g>"
-        for region, squares in _members(scene).items()
+        f"{_filled(squares, scene.colour(squares[0]))}</g>"
+        for region, squares in _squares_by_region(scene).items()
     ]
-    mesh = "".join(f"M{c} 0V{rows}" for c in range(1, columns))
-    mesh += "".join(f"M0 {r}H{columns}" for r in range(1, rows))
-    borders = "".join(
-        f"M{c + across} {r + down}{'h1' if down else 'v1'}"
-        for r in range(rows)
-        for c in range(columns)
-        for down, across in ((0, 1), (1, 0))
-        if r + down < rows
-        and c + across < columns
-        and region_of.get((r, c)) != region_of.get((r + down, c + across))
-    )
+    mesh = "".join(f"M{c} 0V{scene.rows}" for c in range(1, scene.columns))
+    mesh += "".join(f"M0 {r}H{scene.columns}" for r in range(1, scene.rows))
     return [
         *parts,
         f'<path d="{mesh}" stroke="{INK}" stroke-opacity=".4" stroke-width=".02"/>',
-        f'<path d="{borders}" stroke="{INK}" stroke-width=".06" stroke-linecap="square"/>',
+        f'<path d="{_borders(scene)}" stroke="{INK}" stroke-width=".06" stroke-linecap="square"/>',
     ]
 
 
-def _names(scene: Scene, always: bool) -> list[str]:
-    """In a corner of each part of a region: without colour, only names show which belong together.
+def _borders(scene: Scene) -> str:
+    """Return the path of every side that two regions share."""
+    sides = []
+    for r, c in product(range(scene.rows), range(scene.columns)):
+        region = scene.region_of.get((r, c))
+        if c + 1 < scene.columns and region != scene.region_of.get((r, c + 1)):
+            sides.append(f"M{c + 1} {r}v1")
+        if r + 1 < scene.rows and region != scene.region_of.get((r + 1, c)):
+            sides.append(f"M{c} {r + 1}h1")
+    return "".join(sides)
 
-    They are drawn in hundredths, since tiny fonts are drawn badly.
+
+def _region_names(scene: Scene, always: bool) -> list[str]:
+    """Write its name on each part of a region, if any has several parts or if `always`.
+
+    Without colour, only the names show which parts belong together. They are drawn in hundredths
+    of a square, since tiny fonts are drawn badly.
     """
-    members = _members(scene)
-    corners = [part[0] for squares in members.values() for part in connected_parts(squares)]
-    if not always and len(corners) == len(members):
+    regions = _squares_by_region(scene).values()
+    corners = [part[0] for squares in regions for part in connected_parts(squares)]
+    if not always and len(corners) == len(regions):
         return []
     labels = []
     for r, c in corners:
@@ -140,10 +138,11 @@ def _names(scene: Scene, always: bool) -> list[str]:
     return [f'<g transform="scale(.01)" {style} paint-order="stroke">', *labels, "</g>"]
 
 
-def _piece(square: Square, scene: Scene) -> str:
-    (r, c), shape = square, STAR if scene.has_stars else QUEEN
-    disc = f'<circle cx="{c}.5" cy="{r}.5" r=".48" fill="#fff"/>'
+def _queen_or_star(square: Square, scene: Scene) -> str:
+    r, c = square
+    shape = STAR if scene.has_stars else QUEEN
     if square in scene.placed:
+        disc = f'<circle cx="{c}.5" cy="{r}.5" r=".48" fill="#fff"/>'
         place = f"translate({c}.1 {r}.08) scale(.008)"
         return f'{disc}<path transform="{place}" fill="{PLACED}" d="{shape}"/>'
     colour = "#fff" if square in scene.walls else INK
@@ -151,7 +150,7 @@ def _piece(square: Square, scene: Scene) -> str:
 
 
 def _chessman(square: Square, look: Look, scene: Scene) -> str:
-    """In hundredths. A letter tells apart what a shape in black or white does not."""
+    """Draw a piece of some group, with its letter unless it is a black or white chessman."""
     # The edge lies outside the shape: across it, it would turn a small white queen grey.
     edge = "#fff" if look.fill == INK else INK
     outline = (
@@ -166,31 +165,45 @@ def _chessman(square: Square, look: Look, scene: Scene) -> str:
             f'<circle cx="74" cy="74" r="24" fill="#fff" stroke="{INK}" stroke-width="3"/>'
         )
         parts.append(text(74, 87, look.letter, 38, INK, "middle"))
-    (r, c), disc, scale = square, "", 0.0092
+    r, c = square
+    disc = ""
+    scale = 0.0092  # the shape is in hundredths of a square
     if square in scene.placed:
         style = f'fill="#fff" stroke="{PLACED}" stroke-width=".05"'
-        disc, scale = f'<circle cx="{c}.5" cy="{r}.5" r=".46" {style}/>', 0.007
+        disc = f'<circle cx="{c}.5" cy="{r}.5" r=".46" {style}/>'
+        scale = 0.007
     inset = 0.5 - 50 * scale
     place = f"translate({c + inset:g} {r + inset:g}) scale({scale})"
     return f'{disc}<g transform="{place}" font-weight="bold">{"".join(parts)}</g>'
 
 
 def _arrow(attacker: Square, victim: Square) -> str:
-    """Points are complex numbers here, which makes turning the head a product."""
-    start, end = (complex(c + 0.5, r + 0.5) for r, c in (attacker, victim))
-    way = (end - start) / abs(end - start)
-    tip = end - 0.25 * way
-    ends = start + 0.25 * way, tip - (0.22 + 0.14j) * way, tip - (0.22 - 0.14j) * way
-    return "".join(f"M{p.real:.2f} {p.imag:.2f}L{tip.real:.2f} {tip.imag:.2f}" for p in ends)
+    """Return the path of an arrow. Points are complex numbers, so that a product turns one."""
+    start = complex(attacker[1] + 0.5, attacker[0] + 0.5)
+    end = complex(victim[1] + 0.5, victim[0] + 0.5)
+    direction = (end - start) / abs(end - start)
+    tail = start + 0.25 * direction
+    tip = end - 0.25 * direction
+    barbs = tip - (0.22 + 0.14j) * direction, tip - (0.22 - 0.14j) * direction
+    return "".join(
+        f"M{point.real:.2f} {point.imag:.2f}L{tip.real:.2f} {tip.imag:.2f}"
+        for point in (tail, *barbs)
+    )
 
 
-def _attacks(marks: Marks, width: float = 0.09) -> list[str]:
-    lines = "".join(f"M{a[1]}.5 {a[0]}.5L{b[1]}.5 {b[0]}.5" for a, b in marks.attacks)
-    return [_stroked(lines, BLOCKED, width, halo=True)]
+def _attack_lines(marks: Marks, width: float = 0.09) -> str:
+    lines = "".join(f"M{c}.5 {r}.5L{c2}.5 {r2}.5" for (r, c), (r2, c2) in marks.attacks)
+    return _stroked(lines, BLOCKED, width, halo=True)
+
+
+def _cross(square: Square) -> str:
+    r, c = square
+    return f"M{c}.3 {r}.3l.4 .4m0 -.4l-.4 .4"
 
 
 def _ring(square: Square) -> str:
-    return f"M{square[1]}.06 {square[0]}.5a.44 .44 0 1 0 .88 0a.44 .44 0 1 0 -.88 0"
+    r, c = square
+    return f"M{c}.06 {r}.5a.44 .44 0 1 0 .88 0a.44 .44 0 1 0 -.88 0"
 
 
 def _hatching(square: Square) -> str:
@@ -199,7 +212,7 @@ def _hatching(square: Square) -> str:
 
 
 def _stroked(outline: str, colour: str, width: float, *, halo: bool = False) -> str:
-    """A white `halo` keeps a line clear on any background."""
+    """Draw a path as a line. A white `halo` keeps it clear on any background."""
     if not outline:
         return ""
     style = f'fill="none" stroke="{colour}" stroke-width="{width:.3g}" stroke-linecap="round"'
@@ -207,12 +220,13 @@ def _stroked(outline: str, colour: str, width: float, *, halo: bool = False) -> 
     return f'{under}<path d="{outline}" {style}/>'
 
 
-def filled(squares: Iterable[Square], colour: str) -> str:
+def _filled(squares: Iterable[Square], colour: str) -> str:
     outline = "".join(f"M{c} {r}h1v1h-1z" for r, c in sorted(squares))
     return f'<path d="{outline}" fill="{colour}"/>' if outline else ""
 
 
 def rulers(x: float, y: float, rows: int, columns: int, cell: float) -> list[str]:
+    """Number the rows and columns of a board whose top left corner is at x, y."""
     return [
         *(text(x + (c + 0.5) * cell, y - 6, str(c), 12, "#555", "middle") for c in range(columns)),
         *(text(x - 6, y + (r + 0.5) * cell + 4, str(r), 12, "#555", "end") for r in range(rows)),
@@ -227,4 +241,5 @@ def text(
 
 
 def escaped(words: str) -> str:
+    """Make a user's text safe to put into SVG or HTML."""
     return escape(printable(words))

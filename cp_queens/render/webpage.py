@@ -7,7 +7,10 @@ from string import Template
 
 
 def joined(folder: str, scripts: Iterable[str], data: object, **markup: str) -> str:
-    """The `scripts` are named from the `folder`. The `markup` goes in as it is, unescaped."""
+    """Return the page of a folder beside this file, with its `scripts` and its `data` as JSON.
+
+    The `markup` fills the other placeholders of page.html as it is, so the caller escapes it.
+    """
 
     def read(name: str) -> str:
         return files(__package__).joinpath(folder, name).read_text(encoding="utf-8")

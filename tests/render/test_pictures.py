@@ -13,7 +13,8 @@ from rich.color import ColorSystem
 from svg_reading import SVG, colours_in, grey, names_in, queens_in, squares_in, words_in
 
 from cp_queens import Board, GridProblem, Problem, compare, generate, heatmap, load, solve
-from cp_queens.render.scene import Panel, Scene, region_tints
+from cp_queens.render.colours import region_tints
+from cp_queens.render.scene import Panel, Scene
 from cp_queens.render.svg import QUEEN
 from cp_queens.render.terminal import PLAIN, Screen, drawn
 

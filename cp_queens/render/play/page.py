@@ -8,9 +8,10 @@ from cp_queens.errors import plural, printable, shorten
 from cp_queens.problems.board import Square
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.pieces import COLUMN, KING, ROW, VARIANTS, Piece
+from cp_queens.problems.wording import rules_of_play
 from cp_queens.puzzles.coaching import HintStep
 from cp_queens.render import sheets, svg
-from cp_queens.render.scene import Marks, Panel, Scene, rules_in_words
+from cp_queens.render.scene import Marks, Panel, Scene
 from cp_queens.render.webpage import joined
 from cp_queens.tasks.walkthrough import Walkthrough, stated_regions
 
@@ -32,7 +33,7 @@ def play_page(puzzles: Sequence[Walkthrough], labels: Sequence[str] = ("",), not
         "attacks": _attacks(KING if stars else VARIANTS[problem.variant], n),
     }
     title = f"{'Star Battle' if stars else 'Queens'}, {n} × {n}"
-    rules = [rules_in_words(problem), *sheets.legend(*scenes), note]
+    rules = [rules_of_play(problem), *sheets.legend(*scenes), note]
     if _hidden_regions(puzzles[0], scenes[0]):
         rules.append("A square also belongs to any region that is named at its foot.")
     said = svg.escaped(" ".join(filter(None, rules)))
