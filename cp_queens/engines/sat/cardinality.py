@@ -152,6 +152,6 @@ def clauses_needed(encoding: str, size: int, most: int = 1) -> int:
         case "mtotalizer":
             return math.ceil(1.5 * size * math.sqrt(size)) + 6 * size
         case "sortnetwrk":  # Batcher's odd-even merge sort, padded to a power of two
-            comparators = (levels**2 - levels + 4) * 2**levels // 4 - 1
+            comparators = (levels**2 - levels + 4) * (1 << levels) // 4 - 1
             return 3 * comparators + 2
     raise ValueError(f"the size of the {encoding} encoding is not known")

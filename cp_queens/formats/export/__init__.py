@@ -1,1 +1,1 @@
-"""Models for other solvers."""
+"""Models for other solvers, and the folder of a proof."""

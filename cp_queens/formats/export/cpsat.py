@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 
 def write_cpsat(model: "CpModel", *, as_text: bool) -> bytes:
-    """OR-Tools writes only to a named file, and picks text or binary by its extension."""
+    """Return the model's protobuf, as text or in binary."""
+    # OR-Tools writes only to a named file, and picks text or binary by its extension.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.txt" if as_text else "model.pb")
         if not model.export_to_file(str(path)):
