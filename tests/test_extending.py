@@ -148,7 +148,8 @@ class Permutations(RowSplitter):
 
 def test_an_engine(monkeypatch, cli):
     def refusal(model):
-        return catalog.Refusal("takes no rules", "use cp") if model.problem.constraints else None
+        has_rules = model.placed or model.forbidden or model.constraints
+        return catalog.Refusal("takes no rules", "use cp") if has_rules else None
 
     entry = catalog.Entry(lambda job, observer: Permutations, refusal, "permutations")
     monkeypatch.setitem(catalog.ENGINES, "shuffle", entry)

@@ -6,11 +6,9 @@ from typing import TypeAlias
 from cp_queens.engines import catalog
 from cp_queens.engines.catalog import MAX_CP_SIZE, MAX_OPEN_ROWS, Engine
 from cp_queens.errors import InputError
-from cp_queens.model.lowering import is_packing
 from cp_queens.model.model import Model
-from cp_queens.problems.grid import GridProblem
+from cp_queens.model.shapes import is_packing, needs_shields
 from cp_queens.problems.pieces import QUEEN
-from cp_queens.problems.problem import Problem
 
 Contenders: TypeAlias = list[Engine]
 
@@ -41,9 +39,9 @@ def to_sample(name: object, model: Model, *, seeded: bool = False) -> Contenders
     """For a limited number of boards, in any order."""
     if not is_auto(name):
         return [catalog.engine(name, "auto").need_fit(model)]
-    suits_local = _LOCAL.fits(model) and not model.has_posts
-    is_alone = model.squares_only or model.n > _MAX_SIZE_FOR_TURNS
-    if suits_local and is_alone and (not _BACKTRACK.fits(model) or (seeded and model.squares_only)):
+    suits_local = _LOCAL.fits(model) and not model.posts
+    is_alone = model.is_classic or model.n > _MAX_SIZE_FOR_TURNS
+    if suits_local and is_alone and (not _BACKTRACK.fits(model) or (seeded and model.is_classic)):
         return [_LOCAL]
     if suits_local and not is_alone and not _is_exhaustible(model):
         return [engine for engine in (_BACKTRACK, _LOCAL, _CP) if engine.fits(model)]
@@ -57,7 +55,7 @@ def to_solve(name: object, model: Model, *, few: bool, seeded: bool) -> Contende
     else:
         engines = to_exhaust(name, model, "list every board, or sort them")
     if is_auto(name) and engines != [_LOCAL] and _is_lesson(model) and model.piece == QUEEN:
-        return [_CP, _BACKTRACK] if model.clauses or model.has_posts else [_CP]
+        return [_CP] if _is_plain(model) else [_CP, _BACKTRACK]
     return engines
 
 
@@ -67,14 +65,17 @@ def to_optimize(name: object, model: Model) -> Contenders:
         return engines
     if is_packing(model):  # only a relaxation bounds it, in one solve that no turn cuts short
         return [_CP]
-    is_lesson = _is_lesson(model) and all(rule.has_post for rule in model.user_rules)
+    is_lesson = _is_lesson(model) and len(model.posts) == model.python_rules
     return [_CP, _BACKTRACK] if is_lesson else _fitting(model)
 
 
 def complete(model: Model) -> Contenders:
     """CP-SAT has a chance only where there are rules to reason about."""
-    is_plain = model.by_rows and not model.clauses and not model.has_posts
-    return _fitting(model)[:1] if is_plain else _fitting(model)
+    return _fitting(model)[:1] if _is_plain(model) else _fitting(model)
+
+
+def _is_plain(model: Model) -> bool:
+    return model.by_rows and model.has_only_regions and not model.posts
 
 
 def is_quick(engine: Engine, model: Model) -> bool:
@@ -86,19 +87,9 @@ def is_quick(engine: Engine, model: Model) -> bool:
 
 def _fitting(model: Model) -> Contenders:
     """The favourite goes first. The backtracker cannot see a `post`."""
-    has_post = model.has_posts and not _is_exhaustible(model)
-    engines = (_CP, _BACKTRACK) if has_post or _needs_shields(model) else (_BACKTRACK, _CP)
+    has_post = model.posts and not _is_exhaustible(model)
+    engines = (_CP, _BACKTRACK) if has_post or needs_shields(model) else (_BACKTRACK, _CP)
     return [engine for engine in engines if engine.fits(model)]
-
-
-def _needs_shields(model: Model) -> bool:
-    """More queens than rows, as in the n + k problem. Solutions are rare, and the backtracker sees
-    no clash on a line until it knows that no blocker stands between."""
-    layout = model.problem.layout
-    sizes = [group.size for group in layout.groups if group.piece.name == QUEEN.name]
-    is_crowded = any(size != "any" and size > min(layout.rows, layout.columns) for size in sizes)
-    is_peaceful = isinstance(model.problem, GridProblem) and model.problem.peace in ("all", "alike")
-    return is_crowded and is_peaceful and any(group.is_blocker for group in layout.groups)
 
 
 def _is_exhaustible(model: Model) -> bool:
@@ -106,7 +97,7 @@ def _is_exhaustible(model: Model) -> bool:
 
 
 def _is_lesson(model: Model) -> bool:
-    return isinstance(model.problem, Problem) and model.n <= _TEACHING_SIZE
+    return model.by_rows and not model.was_grid and model.n <= _TEACHING_SIZE
 
 
 def _refuse(model: Model, verb: str) -> Contenders:

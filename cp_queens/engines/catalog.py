@@ -4,13 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from functools import partial
-from importlib import import_module
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from cp_queens.engines import loaders
 from cp_queens.engines.protocols import Job, Lister, LocalTracer, Optimizer, Tallier, Tracer
 from cp_queens.engines.settings import Settings, SettingsCheck, choices, no_settings, parse_settings
-from cp_queens.errors import InputError, need_extra, one_of
+from cp_queens.errors import InputError, one_of
+from cp_queens.model.constraints import CARDINALITIES, AtMostOneSide, ExactlyOne, WeightedSum
 from cp_queens.model.model import Model
+from cp_queens.model.rewriting import restricted
 from cp_queens.observer import Observer
 from cp_queens.problems.pieces import QUEEN
 
@@ -48,6 +50,12 @@ class Trait(Flag):
 
 @dataclass(frozen=True)
 class Entry:
+    """What one engine can do.
+
+    It has code for the types of constraint that it takes, and for expression trees. Any other
+    constraint reaches it as a tree, unless its `refusal` turns the model away.
+    """
+
     lister: Loader[Lister]
     refusal: Callable[[Model], Refusal | None]  # None for the models that it takes
     node: str  # what its `nodes` counts
@@ -58,25 +66,11 @@ class Entry:
     settings: SettingsCheck = no_settings
     keeps_order: Callable[[Job], bool] = lambda job: True  # if not, its boards are sorted after
     traits: Trait = Trait.NONE
+    takes_by_rows: frozenset[type] = frozenset([ExactlyOne])
+    takes_by_squares: frozenset[type] = frozenset()
 
 
-def _lazy(module: str, function: str) -> Any:
-    def call(*arguments: object) -> Any:
-        return getattr(import_module(f"cp_queens.engines.{module}"), function)(*arguments)
-
-    return call
-
-
-def _kernel(function: str, tuned: str | None = None) -> Any:
-    """The backtracker has one for each kind of variable, and `tuned` ones for some pieces."""
-
-    def load(job: Job, observer: Observer) -> Any:
-        module = f"native.{'rows' if job.model.by_rows else 'squares'}.engine"
-        if tuned and len(job.model.problem.layout.groups) > 1:
-            module = tuned if _lazy(tuned, "applies")(job.model) else module
-        return _lazy(module, function)(job, observer)
-
-    return load
+_EVERY_TYPE = CARDINALITIES | {WeightedSum, AtMostOneSide}
 
 
 def _up_to(size: int) -> Callable[[Model], Refusal | None]:
@@ -90,7 +84,7 @@ def _rows_only(refusal: Callable[[Model], Refusal | None]) -> Callable[[Model], 
 
 
 def _backtrack_refusal(model: Model) -> Refusal | None:
-    if model.open_rows <= MAX_OPEN_ROWS:
+    if not model.by_rows or model.open_rows <= MAX_OPEN_ROWS:
         return None
     return Refusal(
         f"takes at most {MAX_OPEN_ROWS} rows without a placed queen, not {model.open_rows:,}",
@@ -100,7 +94,7 @@ def _backtrack_refusal(model: Model) -> Refusal | None:
 
 
 def _local_refusal(model: Model) -> Refusal | None:
-    if model.piece == QUEEN and not model.counts:
+    if model.piece == QUEEN and not model.regions:
         return None
     return Refusal(
         "handles only the classic board, and no regions",
@@ -110,9 +104,9 @@ def _local_refusal(model: Model) -> Refusal | None:
 
 def _local_search_refusal(model: Model) -> Refusal | None:
     rules = {
-        "regions": model.counts,
-        "expressions": model.clauses,
-        "rules in Python": model.user_rules,
+        "regions": bool(model.regions),
+        "expressions": not model.has_only_regions,
+        "rules in Python": bool(model.python_rules),
     }
     if named := [name for name, given in rules.items() if given]:
         return Refusal(
@@ -122,20 +116,6 @@ def _local_search_refusal(model: Model) -> Refusal | None:
     return _up_to(MAX_TEXTBOOK_SIZE)(model)
 
 
-def need_sat(what: str) -> None:
-    need_extra(what, "pysat", "PySAT", "sat")
-
-
-def _load_sat(job: Job, observer: Observer) -> Any:
-    need_sat("the sat engine")
-    return _lazy("sat.engine", "load")(job, observer)
-
-
-def _load_sat_optimizer(job: Job, observer: Observer) -> Any:
-    need_sat("the sat engine")
-    return _lazy("sat.engine", "load_optimizer")(job, observer)
-
-
 # Those of PySAT's solvers that take a budget of conflicts, and so can be stopped.
 _SAT_SOLVERS = """cadical195 cadical153 cadical300 glucose3 glucose4 glucose42 gluecard3 gluecard4
 maplechrono maplecm maplesat mergesat3 minicard minisat22"""
@@ -143,12 +123,13 @@ _AT_MOST_ONE = (
     "pairwise seqcounter ladder bitwise sortnetwrk cardnetwrk totalizer mtotalizer kmtotalizer"
 )
 _CP_SAT = Entry(
-    _lazy("cpsat.engine", "load"),
+    loaders.cp,
     _up_to(MAX_CP_SIZE),
     "branches",
-    optimizer=_lazy("cpsat.optimizer", "load"),
-    settings=_lazy("cpsat.settings", "check"),
-    keeps_order=lambda job: not job.settings or _lazy("cpsat.settings", "keep_order")(job.settings),
+    optimizer=loaders.cp_optimizer,
+    settings=loaders.cp_settings,
+    keeps_order=loaders.cp_keeps_order,
+    takes_by_squares=_EVERY_TYPE,
     traits=Trait.SEEDED | Trait.READS_POST | Trait.CANNOT_PAUSE,
 )
 
@@ -164,13 +145,13 @@ def _textbook(load: Any) -> Entry:
 
 
 def _local_search(name: str, node: str) -> Entry:
-    load = partial(_lazy("textbook.local_engine", "load"), name)
+    load = partial(loaders.local_search, name)
     return Entry(
         load,
         _rows_only(_local_search_refusal),
         node,
         local_tracer=load,
-        settings=partial(_lazy("textbook.local_engine", "check_settings"), name),
+        settings=partial(loaders.local_search_settings, name),
         traits=Trait.INCOMPLETE | Trait.SEEDED | Trait.ONE_THREAD,
     )
 
@@ -179,38 +160,41 @@ ENGINES = {
     "cp": replace(_CP_SAT, traits=_CP_SAT.traits | Trait.SLOW_PER_BOARD),
     "cp-plain": replace(
         _CP_SAT,
-        lister=_lazy("cpsat.engine", "load_plain"),
+        lister=loaders.cp_plain,
         keeps_order=lambda job: (job.timed or job.limit is not None) and _CP_SAT.keeps_order(job),
         traits=_CP_SAT.traits | Trait.ONE_THREAD,
     ),
     "backtrack": Entry(
-        _kernel("load"),
+        loaders.backtrack,
         _backtrack_refusal,
         "placements",
-        tallier=_kernel("load_tallier", "native.mixed"),
-        optimizer=_kernel("load_optimizer", "native.armies"),
-        tracer=_lazy("native.rows.tracer", "load"),
+        tallier=loaders.backtrack_tallier,
+        optimizer=loaders.backtrack_optimizer,
+        tracer=loaders.backtrack_tracer,
+        takes_by_squares=_EVERY_TYPE,
     ),
-    "scan": _textbook(_lazy("textbook.backtracking", "load_scan")),
-    "counters": _textbook(_lazy("textbook.backtracking", "load_counters")),
+    "scan": _textbook(loaders.scan),
+    "counters": _textbook(loaders.counters),
     "csp": replace(
-        _textbook(_lazy("textbook.csp", "load")),
+        _textbook(loaders.csp),
         node="nodes",
-        settings=_lazy("textbook.csp", "check_settings"),
-        keeps_order=_lazy("textbook.csp", "keeps_order"),
+        settings=loaders.csp_settings,
+        keeps_order=loaders.csp_keeps_order,
         traits=Trait.ONE_THREAD | Trait.IGNORES_SYMMETRY,
     ),
     "sat": Entry(
-        _load_sat,
+        loaders.sat,
         lambda model: None,  # but a formula can be too large
         "decisions",
-        optimizer=_load_sat_optimizer,
+        optimizer=loaders.sat_optimizer,
         settings=choices({"solver": _SAT_SOLVERS.split(), "encoding": _AT_MOST_ONE.split()}),
         keeps_order=lambda job: False,
+        takes_by_rows=_EVERY_TYPE,
+        takes_by_squares=_EVERY_TYPE,
         traits=Trait.IGNORES_SYMMETRY,
     ),
     "local": Entry(
-        _lazy("native.local", "load"),
+        loaders.local,
         _rows_only(_local_refusal),
         "steps",
         traits=Trait.INCOMPLETE | Trait.SEEDED | Trait.ONE_THREAD,
@@ -266,11 +250,19 @@ class Engine:
     def keeps_order(self, job: Job) -> bool:
         return self.entry.keeps_order(replace(job, settings=self.settings))
 
-    def load(self, loader: Loader[Ability], job: Job, observer: Observer) -> Callable[[], Ability]:
-        """Import and compile. Calling the result sets the engine up for the job."""
-        job = replace(job, settings=self.settings, in_order=job.in_order and self.keeps_order(job))
-        make = loader(job, observer)
-        return lambda: make(job)
+    def own_job(self, job: Job) -> Job:
+        """Return a job as this engine gets it: with its settings, and constraints that it takes."""
+        types = self.entry.takes_by_rows if job.model.by_rows else self.entry.takes_by_squares
+        return Job(
+            restricted(job.model, types),
+            in_order=job.in_order and self.keeps_order(job),
+            counting=job.counting,
+            use_symmetry=job.use_symmetry,
+            limit=job.limit,
+            timed=job.timed,
+            seed=job.seed,
+            settings=self.settings,
+        )
 
 
 def engine(text: object, *also: str) -> Engine:

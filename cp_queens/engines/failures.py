@@ -3,11 +3,10 @@
 from typing import NamedTuple, TypeAlias
 
 from cp_queens.errors import shorten
-from cp_queens.expressions.tree import Node, conjuncts, variables_of
+from cp_queens.expressions.tree import Node, variables_of
+from cp_queens.model.constraints import ExactlyOne, Holds
 from cp_queens.model.model import Model
 from cp_queens.problems.board import Square
-from cp_queens.problems.formula import Formula
-from cp_queens.problems.rules import OneQueenOn
 
 RegionSquares: TypeAlias = tuple[Square, ...]  # a region: it holds exactly one queen
 Clause: TypeAlias = list[Node]  # an expression, in postorder
@@ -41,11 +40,10 @@ class Wording:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._rule_of: dict[Node | RegionSquares, str] = {}
-        for rule in model.problem.constraints:
-            if isinstance(rule, Formula):
-                self._rule_of |= dict.fromkeys(conjuncts(rule.tree), whole_text(rule))
-            elif isinstance(rule, OneQueenOn):
-                self._rule_of[tuple(dict.fromkeys(rule.squares(model.layout)))] = whole_text(rule)
+        for expression in model.all_of_type(Holds):
+            self._rule_of[expression.tree] = whole_text(expression.name)
+        for region in model.all_of_type(ExactlyOne):
+            self._rule_of[model.squares(region.literals)] = whole_text(region.name)
 
     def reason(self, failure: Failure) -> str:
         match failure:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import comb
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from cp_queens.errors import InputError
@@ -18,12 +19,17 @@ from cp_queens.problems.symmetry import MIRROR
 
 
 class Subproblem(NamedTuple):
-    """The solutions that have queens on `placed`. Any engine can search any subproblem."""
+    """A part of a search: the solutions that agree with some decisions.
+
+    By rows the decisions are `placed` queens, and any engine can search any subproblem. By squares
+    they are literals that are `true` or `false`.
+    """
 
     placed: tuple[Square, ...] = ()
     weight: int = 1  # in a count, how many subproblems, alike by symmetry, this one stands for
     share: float = 1.0  # roughly how much of the whole job it is
-    closed: tuple[Square, ...] = ()  # and no queens on these
+    true: tuple[int, ...] = ()
+    false: tuple[int, ...] = ()
 
     def extended(self, squares: Sequence[Square]) -> list["Subproblem"]:
         """Split on alternatives, exactly one of which every solution has."""
@@ -31,6 +37,18 @@ class Subproblem(NamedTuple):
             Subproblem((*self.placed, square), self.weight, self.share / len(squares))
             for square in squares
         ]
+
+
+def split_on_first_piece(literals: Sequence[int], pieces: int) -> list[Subproblem]:
+    """Split the ways to make so many of some literals true by the first one that is."""
+    all_ways = comb(len(literals), pieces)
+    parts = []
+    for index, literal in enumerate(literals):
+        ways = comb(len(literals) - index - 1, pieces - 1)
+        if ways:
+            earlier = tuple(literals[:index])
+            parts.append(Subproblem(share=ways / all_ways, true=(literal,), false=earlier))
+    return parts
 
 
 Batches: TypeAlias = Generator[Batch, None, None]

@@ -1,141 +1,167 @@
-"""A problem as engines get it: variables, counts and expression trees, and never a user's rules.
+"""The model: all that an engine knows of a problem.
 
-The variables are a column for each row, or a Boolean for each square. Either way, a *literal* is
-the number of a square, and says that a queen stands there.
+It has variables, constraints and perhaps a cost. The variables are of one of two kinds:
+
+- *By rows*: each row has a variable, the column of its queen. No two queens attack each other.
+- *By squares*: each literal is a Boolean variable, and all attacks are spelled out as constraints.
+
+Either way, the literal `square * len(groups) + group` says that such a piece stands on that square.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
-from typing import NamedTuple
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from cp_queens.expressions.tree import Node
+from cp_queens.model.constraints import AnyConstraint, AtMostOne, Cardinality, ExactlyOne, Holds
 from cp_queens.problems.board import Batch, Square
-from cp_queens.problems.layout import Layout
+from cp_queens.problems.layout import Layout, RowLayout
 from cp_queens.problems.pieces import QUEEN, Piece
-from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.symmetry import IDENTITY, Symmetry
-from cp_queens.problems.user import UserRule
 
-UNLIMITED = 2**62
-
-
-class Cardinality(NamedTuple):
-    """A count: from `low` to `high` of the literals are true."""
-
-    literals: tuple[int, ...]
-    low: int
-    high: int = UNLIMITED
-
-    @property
-    def is_clique(self) -> bool:
-        return (self.low, self.high) == (0, 1)
-
-    @property
-    def is_cover(self) -> bool:
-        return (self.low, self.high) == (1, UNLIMITED)
+Kind = TypeVar("Kind")
+Post: TypeAlias = Callable[[Any, Sequence[Any]], None]
+"""A user's Python that adds constraints to a CP-SAT model, given that model and its variables."""
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """With a variable for each row, the columns differ on every line of the `piece`, and each count
-    is exactly one. With one for each square, `board_counts` spell out the attacks."""
+    """A solution has the `placed` literals true, the `forbidden` ones false, and meets every one
+    of the `constraints`."""
 
-    problem: AnyProblem  # for the checker
-    layout: Layout  # the problem's, unless it has several groups or was simplified to rows
-    piece: Piece  # of the first group
-    by_rows: bool
-    placed: list[int] = field(default_factory=list)
-    forbidden: set[int] = field(default_factory=set)
-    board_counts: list[Cardinality] = field(default_factory=list)  # as symmetric as piece and walls
-    counts: list[Cardinality] = field(default_factory=list)
-    clauses: list[Node] = field(default_factory=list)  # each must be defined and not 0
+    layout: Layout  # the bare board, the groups of pieces, and the kind of variable
+    placed: tuple[int, ...] = ()
+    forbidden: frozenset[int] = frozenset()
+    constraints: tuple[AnyConstraint, ...] = ()
     cost: Node | None = None  # the objective, negated if it is to be maximised
-    user_rules: list[UserRule] = field(default_factory=list)
-    is_simplified: bool = False
-
-    def as_stated(self, batch: Batch) -> Batch:
-        """An engine's boards in the problem's own code."""
-        if not self.by_rows or self.layout is self.problem.layout:
-            return batch
-        return (batch + np.arange(1, self.layout.size + 1, self.n)).astype(np.int32)
+    posts: tuple[Post, ...] = ()
+    python_rules: int = 0  # how many rules in a user's Python will judge the engine's boards
+    was_grid: bool = False  # it goes by rows, but its solutions are wanted as squares
 
     @property
-    def has_posts(self) -> bool:
-        return any(rule.has_post for rule in self.user_rules)
+    def by_rows(self) -> bool:
+        return isinstance(self.layout, RowLayout)
+
+    def all_of_type(self, kind: type[Kind]) -> list[Kind]:
+        """Return the constraints of one type."""
+        return [constraint for constraint in self.constraints if isinstance(constraint, kind)]
+
+    @cached_property
+    def counts(self) -> list[Cardinality]:
+        return [each for each in self.constraints if isinstance(each, Cardinality)]
+
+    @cached_property
+    def expressions(self) -> list[Node]:
+        """The trees that must hold."""
+        return [constraint.tree for constraint in self.all_of_type(Holds)]
 
     def squares(self, literals: Iterable[int]) -> tuple[Square, ...]:
-        return tuple(map(divmod, literals, repeat(self.layout.columns)))
+        """Return the square of each literal."""
+        groups, columns = len(self.layout.groups), self.layout.columns
+        return tuple(divmod(literal // groups, columns) for literal in literals)
+
+    def as_stated(self, batch: Batch) -> Batch:
+        """Return an engine's boards in the code of the problem's own layout."""
+        if not self.was_grid:
+            return batch
+        first_of_each_row = np.arange(1, self.layout.size + 1, self.n)
+        return (batch + first_of_each_row).astype(np.int32)
 
     @cached_property
     def impossible_queens(self) -> list[Square]:
-        """Some placed queens that attack each other, or one on a forbidden square; or none."""
+        """Some placed pieces that attack each other, or one on a forbidden square; or none."""
+        if self.by_rows and (pair := self._attacking_queens()):
+            return pair
         placed = set(self.placed)
-        clashes = (placed.intersection(c.literals) for c in self.board_counts if c.is_clique)
-        clash = sorted(next((each for each in clashes if len(each) > 1), ()))
-        barred = [literal for literal in self.placed if literal in self.forbidden][:1]
-        return self._attacking_rows() or list(self.squares(clash or barred))
+        for clique in self.all_of_type(AtMostOne):
+            rivals = placed.intersection(clique.literals)
+            if len(rivals) > 1:
+                return list(self.squares(sorted(rivals)))
+        barred = [literal for literal in self.placed if literal in self.forbidden]
+        return list(self.squares(barred[:1]))
 
     @cached_property
     def symmetries(self) -> frozenset[Symmetry]:
-        """Those known to map solutions to solutions. Expressions, Python and named pieces promise
-        none."""
-        if self.clauses or self.user_rules or self.problem.layout.names_pieces:
+        """The rotations and reflections that are known to map solutions to solutions.
+
+        Only counts are looked at, so with any other constraint there is just the identity.
+        """
+        has_only_counts = len(self.counts) == len(self.constraints)
+        if self.python_rules or not has_only_counts or len(self.layout.groups) > 1:
             return frozenset([IDENTITY])
-        return frozenset(
-            filter(self._keeps_squares, self.layout.symmetries & self.piece.symmetries)
-        )
+        candidates = self.piece.symmetries if self.by_rows else self.layout.symmetries
+        return frozenset(filter(self.is_kept_by, candidates))
 
-    def _keeps_squares(self, symmetry: Symmetry) -> bool:
-        def image(literals: Iterable[int]) -> frozenset[int]:
-            return frozenset(self.layout.moved(literals, symmetry).tolist())
+    def is_kept_by(self, symmetry: Symmetry) -> bool:
+        """Whether a symmetry maps the placed squares, the forbidden ones and the counts to
+        themselves."""
 
-        walls = set(map(self.layout.number, self.layout.walls))
-        counts = {(frozenset(literals), low, high) for literals, low, high in self.counts}
-        is_kept = all(image(each) == each for each in (set(self.placed), self.forbidden, walls))
-        return is_kept and counts == {(image(each), low, high) for each, low, high in counts}
+        def image(squares: Iterable[int]) -> frozenset[int]:
+            return frozenset(self.layout.moved(squares, symmetry).tolist())
 
-    # The same, as the engines that go by rows read it.
+        if image(self.placed) != set(self.placed) or image(self.forbidden) != self.forbidden:
+            return False
+        counts = {(frozenset(each.literals), each.low, each.high) for each in self.counts}
+        return all((image(squares), low, high) in counts for squares, low, high in counts)
+
+    # The rest is for models that go by rows.
 
     @property
     def n(self) -> int:
         return self.layout.rows
 
     @cached_property
-    def column_of(self) -> dict[int, int]:
-        """For each row that has a placed queen."""
-        return dict(self.squares(self.placed))
+    def piece(self) -> Piece:
+        """How the queens attack."""
+        assert isinstance(self.layout, RowLayout)
+        return self.layout.piece
 
     @cached_property
-    def regions(self) -> list[tuple[Square, ...]]:
-        return [self.squares(count.literals) for count in self.counts]
+    def column_of(self) -> dict[int, int]:
+        """The column of each row that has a placed queen."""
+        return dict(self.squares(self.placed))
 
     @property
     def open_rows(self) -> int:
+        """The number of rows without a placed queen."""
         return self.n - len(self.column_of)
 
+    @cached_property
+    def regions(self) -> list[tuple[Square, ...]]:
+        """The sets of squares that each hold exactly one queen."""
+        return [self.squares(region.literals) for region in self.all_of_type(ExactlyOne)]
+
     @property
-    def squares_only(self) -> bool:
-        """The classic board, with nothing more than placed queens and forbidden squares."""
-        has_rules = self.counts or self.clauses or self.user_rules
+    def has_only_regions(self) -> bool:
+        """Whether every constraint, if there is any, is a region."""
+        return all(isinstance(constraint, ExactlyOne) for constraint in self.constraints)
+
+    @property
+    def is_classic(self) -> bool:
+        """Whether it is the classic board, with nothing but placed queens and forbidden squares."""
+        has_rules = bool(self.constraints or self.python_rules)
         return self.by_rows and self.piece == QUEEN and not has_rules
 
     def allows(self, row: int, column: int) -> bool:
+        """Whether a square is neither forbidden nor in the row of another placed queen."""
         is_free = row * self.layout.columns + column not in self.forbidden
         return is_free and self.column_of.get(row, column) == column
 
-    def _attacking_rows(self) -> list[Square]:
-        queens = list(self.column_of.items()) if self.by_rows else []
+    def _attacking_queens(self) -> list[Square]:
+        """Return two placed queens that attack each other, or none. It takes linear time."""
+        queens = list(self.column_of.items())
         for ride in self.piece.crossing_rides:
-            on_line: dict[int, Square] = {}
+            first_on_line: dict[int, Square] = {}
             for queen in queens:
-                if (other := on_line.setdefault(ride.key(*queen, self.n), queen)) != queen:
-                    return [other, queen]
-        for _, down, across, _ in self.piece.leaps:
+                first = first_on_line.setdefault(ride.key(*queen, self.n), queen)
+                if first != queen:
+                    return [first, queen]
+        for leap in self.piece.leaps:
             for row, column in queens:
-                if self.column_of.get(row + down) in (column - across, column + across):
-                    return [(row, column), (row + down, self.column_of[row + down])]
+                lower_row = row + leap.rows
+                if self.column_of.get(lower_row) in (column - leap.columns, column + leap.columns):
+                    return [(row, column), (lower_row, self.column_of[lower_row])]
         return []

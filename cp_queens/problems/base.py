@@ -48,6 +48,11 @@ class BaseProblem(Displayable, ABC):
     def data(self) -> Data:
         return MappingProxyType(self._data)
 
+    @property
+    def user_rules(self) -> list[UserRule]:
+        """The constraints that are a user's own Python."""
+        return [rule for rule in self.constraints if isinstance(rule, UserRule)]
+
     def place(
         self, row: int | str, column: int | str | None = None, group: str | None = None
     ) -> Self:
@@ -92,7 +97,19 @@ class BaseProblem(Displayable, ABC):
 
     def with_variant(self, variant: str) -> Self:
         """Change what counts as an attack."""
-        return self._with(variant=one_of(variant, VARIANTS, "variant"))
+        return self._with(variant=one_of(variant, VARIANTS, "variant"))._refitted()
+
+    @abstractmethod
+    def _laid_out(self) -> Layout:
+        """Return the layout that the problem's present size, variant and pieces make."""
+
+    def _refitted(self) -> Self:
+        """Return the problem with a new layout, on which its expressions are expanded anew."""
+        bare = self._with(layout=self._laid_out(), constraints=())
+        fitted = bare.with_constraints(self.constraints)
+        if self.objective is None:
+            return fitted
+        return fitted._with_objective(self.objective.sense, self.objective.formula.source)
 
     def _board_fact(self) -> Fact:
         size = f"{self.layout.rows} x {self.layout.columns}"

@@ -154,9 +154,6 @@ class GridProblem(BaseProblem):
         walls = frozenset(named_square(row, column, self.layout)[:2] for row, column in squares)
         return self._with(walls=walls)._refitted()
 
-    def with_variant(self, variant: str) -> Self:
-        return super().with_variant(variant)._refitted()
-
     def regions(self, grid: Iterable[Iterable[str | int]]) -> Self:
         """Want exactly one queen, or `stars` of them, in each region that a grid of names shows."""
         return self.require(
@@ -166,14 +163,6 @@ class GridProblem(BaseProblem):
     @property
     def _queens_in_a_region(self) -> int:
         return self.stars or 1
-
-    def _refitted(self) -> Self:
-        """`attacked` means something else once the walls or the variant have changed."""
-        bare = self._with(layout=self._laid_out(), constraints=())
-        fitted = bare.with_constraints(self.constraints)
-        if self.objective is None:
-            return fitted
-        return fitted._with_objective(self.objective.sense, self.objective.formula.source)
 
     def _laid_out(self) -> GridLayout:
         if clash := self._clash():

@@ -21,7 +21,7 @@ from cp_queens.expressions import language
 from cp_queens.expressions.language import OPEN, Attacks, Language
 from cp_queens.problems.board import Batch, Board, Solution, Square, as_batch, spaced
 from cp_queens.problems.groups import ARMY_COLOURS, PieceGroup, selected
-from cp_queens.problems.pieces import QUEEN, Walker
+from cp_queens.problems.pieces import QUEEN, Piece, Walker
 from cp_queens.problems.position import Position, squares_text
 from cp_queens.problems.symmetry import ALL_SYMMETRIES, Symmetry
 
@@ -51,6 +51,26 @@ class Layout(ABC):
         if depth == 1:
             return [r * columns + c for r, c in squares]
         return [(r * columns + c) * depth + g for r, c in squares for g in groups or range(depth)]
+
+    def literals_on(self, square: int) -> tuple[int, ...]:
+        """Return the literals of one square: one for each group."""
+        groups = len(self.groups)
+        return tuple(range(square * groups, (square + 1) * groups))
+
+    def literals_of_group(
+        self, group: int, squares: Iterable[int] | None = None
+    ) -> tuple[int, ...]:
+        """Return the literals of one group, on some squares or on all."""
+        groups = len(self.groups)
+        if squares is None:
+            squares = range(self.size)
+        return tuple(square * groups + group for square in squares)
+
+    def selected(self, selector: str | None) -> list[int]:
+        """Return the groups that a colour, a kind or a group's name stands for; None is all."""
+        if selector is None:
+            return list(range(len(self.groups)))
+        return selected(self.groups, selector)
 
     @property
     def size(self) -> int:
@@ -159,6 +179,7 @@ class RowLayout(Layout):
     """One queen in each row. A variable is her column, and the code of a board is its columns."""
 
     n: int
+    piece: Piece = QUEEN  # how she attacks
 
     def __post_init__(self) -> None:
         n = self.n
@@ -280,11 +301,6 @@ class GridLayout(Layout):
 
     def language(self) -> Language:
         return language.of_squares(self)
-
-    def selected(self, selector: str | None) -> list[int]:
-        return (
-            list(range(len(self.groups))) if selector is None else selected(self.groups, selector)
-        )
 
     @property
     def queen_groups(self) -> list[int]:

@@ -263,3 +263,13 @@ VARIANTS = {
     "no-touch": variant("queen", ROOK.rides, [Leap("touching", 1, 1)]),
     "rooks": ROOK,
 }
+
+
+def as_variant(piece: Piece) -> Piece | None:
+    """Return the variant that a piece amounts to when each row and column holds just one."""
+    rides = {ROW, COLUMN, *piece.rides}
+    leaps = {leap for leap in piece.leaps if leap.rows and leap.columns}
+    for candidate in VARIANTS.values():
+        if set(candidate.rides) == rides and set(candidate.leaps) == leaps:
+            return candidate
+    return None

@@ -36,16 +36,19 @@ class Problem(BaseProblem):
     ) -> None:
         vars(self).update(
             n=board_size(n),
-            layout=RowLayout(board_size(n)),
             variant=one_of(variant, VARIANTS, "variant"),
             constraints=(),
             objective=None,
             _data=checked_data({} if data is None else data),
         )
+        vars(self)["layout"] = self._laid_out()
 
     def regions(self, grid: Iterable[Iterable[str | int]]) -> Self:
         """Want exactly one queen in each of the n regions that a grid of names shows."""
         return self.require(*regions_of(grid, self.n))
+
+    def _laid_out(self) -> RowLayout:
+        return RowLayout(self.n, VARIANTS[self.variant])
 
     def facts(self) -> list[Fact]:
         facts = [self._board_fact()]

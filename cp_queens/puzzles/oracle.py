@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeAlias
 
 from cp_queens.engines import auto
 from cp_queens.engines.auto import Contenders
-from cp_queens.engines.protocols import Job
 from cp_queens.errors import DisagreementError
 from cp_queens.model.lowering import lower
 from cp_queens.problems.board import Square
@@ -16,15 +15,17 @@ from cp_queens.problems.rules import Block, Place, Rule
 from cp_queens.search.comparing.crosscheck import second_engine
 from cp_queens.search.listing.boards import first_boards
 from cp_queens.search.listing.finding import Finder
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run
 
 
 def solution(problem: AnyProblem, rules: Iterable[Rule], run: Run) -> list[int] | None:
     """Return the code of some board that keeps just these rules, or None if there is none."""
-    model = lower(problem.with_constraints(rules))
+    problem = problem.with_constraints(rules)
+    model = lower(problem)
     if model.impossible_queens:
         return None
-    found = _boards(auto.to_sample("auto", model), Job(model, limit=1), run)
+    found = _boards(auto.to_sample("auto", model), Query(model, problem=problem, limit=1), run)
     return found[0] if found else None
 
 
@@ -37,7 +38,7 @@ def confirm_only_solution(problem: AnyProblem, queens: list[Square], run: Run) -
     first = auto.complete(model)[0]
     engines = [first, second_engine(first)]
     for engine in engines:
-        boards = _boards([engine], Job(model, use_symmetry=False, limit=2), run)
+        boards = _boards([engine], Query(model, problem=problem, use_symmetry=False, limit=2), run)
         found = [problem.layout.queens(board) for board in boards]
         if found != [queens]:
             raise DisagreementError(
@@ -47,9 +48,9 @@ def confirm_only_solution(problem: AnyProblem, queens: list[Square], run: Run) -
     return [engine.name for engine in engines]
 
 
-def _boards(engines: Contenders, job: Job, run: Run) -> list[list[int]]:
-    finder = Finder(engines, job, 1, may_hand_over=True, split=False)
-    batches = list(first_boards(finder.boards(run), job.limit))
+def _boards(engines: Contenders, query: Query, run: Run) -> list[list[int]]:
+    finder = Finder(engines, query, 1, may_hand_over=True, split=False)
+    batches = list(first_boards(finder.boards(run), query.limit))
     run.done = 0.0  # one search says nothing of how far the whole task has come
     return [board for batch in batches for board in batch.tolist()]
 

@@ -5,16 +5,16 @@ from importlib import import_module
 
 from cp_queens.checker import checker_of
 from cp_queens.engines import auto
-from cp_queens.engines.protocols import Effort, Job
+from cp_queens.engines.protocols import Effort
 from cp_queens.errors import InputError
-from cp_queens.model.lowering import lower
-from cp_queens.model.model import Model
-from cp_queens.model.simplify import simplified
+from cp_queens.model.lowering import constraints_of, lower
+from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Batch, as_batch
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.rules import Block, Place, Rule
 from cp_queens.search.listing.boards import first_boards
 from cp_queens.search.listing.finding import Finder
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run, Stopped
 
 _MAX_SOFT_MODEL_SIZE = 64
@@ -40,7 +40,7 @@ class ConflictSearch:
         if self.satisfiable:
             return
         self.conflict, self.minimal = (
-            _obvious_conflict(self._model(self._members)) or self._members.copy(),
+            self._obvious_conflict(self._members) or self._members.copy(),
             False,
         )
         if not self._members or self._solve([]) is None:
@@ -52,11 +52,17 @@ class ConflictSearch:
         board = self._repair(self.conflict)
         self.board, self.repair = board, checker_of(self._problem).broken_rules(board[0])
 
-    def _model(self, rules: Sequence[Rule]) -> Model:
-        return lower(self._problem.with_constraints(rules))
+    def _obvious_conflict(self, rules: Sequence[Rule]) -> list[Rule]:
+        """The rules behind a clash among placed queens, which needs no search on any board."""
+        model = lower(self._problem.with_constraints(rules))
+        rows = {row for row, _ in model.impossible_queens}
+        if not rows:
+            return []
+        return [rule for rule in rules if any(row in rows for row, _ in rule.squares(model.layout))]
 
     def _solve(self, rules: Sequence[Rule]) -> Batch | None:
-        model = simplified(self._problem.with_constraints(rules))
+        problem = self._problem.with_constraints(rules)
+        model = simplified(problem)
         if model.impossible_queens:
             return None
         try:
@@ -65,7 +71,8 @@ class ConflictSearch:
             if self.satisfiable is None:
                 raise
             raise Stopped("gave_up") from None  # no engine takes this size; keep what is known
-        finder = Finder(engines, Job(model, limit=1), 1, may_hand_over=True, split=False)
+        query = Query(model, problem=problem, limit=1)
+        finder = Finder(engines, query, 1, may_hand_over=True, split=False)
         try:
             found = list(first_boards(finder.boards(self._run), 1))
         finally:
@@ -89,7 +96,7 @@ class ConflictSearch:
         Deleting runs of members, longer after each success, makes short work of a large set
         around a small conflict. A member that could not go is needed in every subset too.
         """
-        conflict[:] = _obvious_conflict(self._model(conflict)) or conflict
+        conflict[:] = self._obvious_conflict(conflict) or conflict
         needed, stride = 0, 1
         while needed < len(conflict):
             self._run.activity = f"shrinking the conflict: {needed:,} of {len(conflict):,} needed"
@@ -113,9 +120,10 @@ class ConflictSearch:
 
         self.engines.add("cp")
         layout = self._problem.layout
-        if layout.rows <= _MAX_SOFT_MODEL_SIZE and not lower(self._problem).user_rules:
-            bare = self._model([])
-            search = self._run.call(lambda: breaking_fewest(bare, self._members, 2, Effort()))
+        if layout.rows <= _MAX_SOFT_MODEL_SIZE and not self._problem.user_rules:
+            bare = lower(self._problem.with_constraints([]))
+            rules = [list(constraints_of(rule, layout)) for rule in self._members]
+            search = self._run.call(lambda: breaking_fewest(bare, rules, 2, Effort()))
             return as_batch(self._last(search), layout.width)
         # One model cannot hold this problem. Drop the fewest members that meet all the conflicts
         # known so far; what is left has a solution, or else it has another conflict.
@@ -132,13 +140,3 @@ class ConflictSearch:
         found: list[tuple[int, ...]] = []
         self._run.exhaust(search, found.extend)
         return found[-1]
-
-
-def _obvious_conflict(model: Model) -> list[Rule]:
-    """The rules behind a clash among placed queens, which needs no search on any size of board."""
-    rows = {row for row, _ in model.impossible_queens}
-    return [
-        rule
-        for rule in (model.problem.constraints if rows else ())
-        if any(row in rows for row, _ in rule.squares(model.layout))
-    ]

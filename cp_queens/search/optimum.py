@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from cp_queens.checker import checker_of
 from cp_queens.engines.auto import Contenders, is_quick
 from cp_queens.engines.catalog import Engine
-from cp_queens.engines.protocols import NO_COST, Bounds, Effort, Job
-from cp_queens.model.model import Model
-from cp_queens.model.simplify import simplified
+from cp_queens.engines.protocols import NO_COST, Bounds, Effort
+from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Batch
 from cp_queens.problems.formula import Score
 from cp_queens.search.listing.boards import first_boards, in_sorted_order, listing, prepare
 from cp_queens.search.listing.sieve import Sieve
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run
 from cp_queens.search.run.turns import Contender, take_turns
 
@@ -27,9 +27,10 @@ class Best:
     The checker works out each board's cost, so no engine's arithmetic reaches the result.
     """
 
-    def __init__(self, model: Model, run: Run, *, below: int = NO_COST, is_quiet: bool) -> None:
-        assert model.cost and model.problem.objective
-        self._checker, self._objective = checker_of(model.problem), model.problem.objective
+    def __init__(self, query: Query, run: Run, *, below: int = NO_COST, is_quiet: bool) -> None:
+        model, problem = query.model, query.problem
+        assert model.cost and problem.objective
+        self._checker, self._objective = checker_of(problem), problem.objective
         self._run, self._is_quiet = run, is_quiet
         self.boards: list[Batch] = []
         self.cost, self.bound = below, model.cost.low
@@ -86,9 +87,9 @@ class _Offers:
 class OptimumSearch:
     """`engine` is the one that answered, once that is known."""
 
-    def __init__(self, engines: Contenders, job: Job, best: Best, run: Run, jobs: int) -> None:
+    def __init__(self, engines: Contenders, query: Query, best: Best, run: Run, jobs: int) -> None:
         self.engine, self._engines = engines[0], engines
-        self._job, self._best, self._run, self._jobs = job, best, run, jobs
+        self._query, self._best, self._run, self._jobs = query, best, run, jobs
 
     def find(self, *, wants_all: bool) -> None:
         """Where it costs little, the one board is the first of the best ones in sorted order."""
@@ -97,8 +98,8 @@ class OptimumSearch:
             self.prove()
             return
         self.prove()
-        keeps_order = self.engine.keeps_order(replace(self._job, in_order=True, timed=True))
-        if self._best.boards and keeps_order and is_quick(self.engine, self._job.model):
+        keeps_order = self.engine.keeps_order(replace(self._query, in_order=True, timed=True))
+        if self._best.boards and keeps_order and is_quick(self.engine, self._query.model):
             self._list_ties(limit=None if wants_all else 1)
         elif self._best.boards and wants_all:
             self._collect_ties()
@@ -106,18 +107,18 @@ class OptimumSearch:
     def prove(self) -> None:
         """Improve the incumbent until no board is better."""
         if self.engine.entry.optimizer:
-            self._improve(self._engines, self._job, self._best)
+            self._improve(self._engines, self._query, self._best)
         else:
             self._score_every_board()
         self._best.bound = self._best.cost
 
-    def _improve(self, engines: Contenders, job: Job, best: Best) -> None:
+    def _improve(self, engines: Contenders, query: Query, best: Best) -> None:
         """Engines that take turns share the incumbent and the bound."""
 
         def start(engine: Engine, effort: Effort) -> Bounds:
             assert engine.entry.optimizer
-            optimizer = prepare(engine, engine.entry.optimizer, job, self._run)
-            offers = _Offers(best, Sieve(engine, job.model), effort, self._run)
+            optimizer = prepare(engine, engine.entry.optimizer, query, self._run)
+            offers = _Offers(best, Sieve(engine, query), effort, self._run)
             return optimizer.improve(offers, effort)
 
         def is_proof(_: object, bound: int) -> bool:
@@ -131,33 +132,35 @@ class OptimumSearch:
         self.engine = winner.engine
 
     def _score_every_board(self) -> None:
-        job = replace(
-            self._job, in_order=self._job.model.problem.layout.is_sorted_by_default, timed=True
+        query = replace(
+            self._query, in_order=self._query.problem.layout.is_sorted_by_default, timed=True
         )
-        with closing(listing(self.engine, job, self._run, self._jobs)) as batches:
+        with closing(listing(self.engine, query, self._run, self._jobs)) as batches:
             for batch in batches:
                 self._run.call(partial(self._best.take, batch))
 
     def _list_ties(self, limit: int | None) -> None:
         """The objective becomes a constraint."""
-        job = replace(
-            self._job,
-            model=self._only_the_best(),
+        query = replace(
+            self._only_the_best(),
             in_order=True,
             limit=limit,
             timed=True,
         )
         listed: list[Batch] = []
-        with closing(first_boards(listing(self.engine, job, self._run, self._jobs), limit)) as ties:
+        with closing(
+            first_boards(listing(self.engine, query, self._run, self._jobs), limit)
+        ) as ties:
             for batch in ties:
                 listed.append(batch)
                 self._best.boards = listed
 
-    def _only_the_best(self) -> Model:
-        problem = self._job.model.problem
+    def _only_the_best(self) -> Query:
+        problem = self._query.problem
         assert problem.objective
         value = problem.objective.sign * self._best.cost
-        return simplified(problem.require(replace(problem.objective.formula, equals=value)))
+        best = problem.require(replace(problem.objective.formula, equals=value))
+        return replace(self._query, problem=best, model=simplified(best))
 
     def one_of_each_class(self) -> list[Batch]:
         """An image that is not among the best does not count."""
@@ -168,10 +171,10 @@ class OptimumSearch:
 
     def _collect_ties(self) -> None:
         """By the optimiser again, which keeps its bounds at work."""
-        ties = Best(self._job.model, self._run, below=self._best.cost, is_quiet=True)
+        ties = Best(self._query, self._run, below=self._best.cost, is_quiet=True)
         ties.keeps_ties = True
         try:
-            self._improve([self.engine], replace(self._job, use_symmetry=False), ties)
+            self._improve([self.engine], replace(self._query, use_symmetry=False), ties)
         finally:
             if ties.boards:
                 self._best.boards = [in_sorted_order(ties.boards)]

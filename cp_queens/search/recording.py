@@ -8,11 +8,12 @@ from typing import Literal, cast
 from cp_queens.checker import checker_of
 from cp_queens.engines.catalog import Engine
 from cp_queens.engines.failures import whole_text
-from cp_queens.engines.protocols import Effort, Job, LocalTracer, Root, Step, Tracer, Visit
+from cp_queens.engines.protocols import Effort, LocalTracer, Root, Step, Tracer, Visit
 from cp_queens.errors import DisagreementError
 from cp_queens.problems.base import solutions_of
 from cp_queens.problems.board import Batch, Board, Square, as_batch, spaced
 from cp_queens.search.listing.boards import prepare
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 
 
@@ -68,11 +69,11 @@ class LocalRun:
         return f"<LocalRun of {self.engine}: {len(self.steps):,} steps, {self.status}>"
 
 
-def record(engine: Engine, job: Job, limit: int | None, max_nodes: int, run: Run) -> TraceRun:
-    return _Recorder(job, limit, max_nodes, run).record(engine)
+def record(engine: Engine, query: Query, limit: int | None, max_nodes: int, run: Run) -> TraceRun:
+    return _Recorder(query, limit, max_nodes, run).record(engine)
 
 
-def record_local(engine: Engine, job: Job, limit: int, max_nodes: int, run: Run) -> LocalRun:
+def record_local(engine: Engine, query: Query, limit: int, max_nodes: int, run: Run) -> LocalRun:
     assert engine.entry.local_tracer
     steps: list[Visit] = []
     reason = None
@@ -89,12 +90,12 @@ def record_local(engine: Engine, job: Job, limit: int, max_nodes: int, run: Run)
 
     with Ending() as ending:
         run.check()
-        run.exhaust(visits(prepare(engine, engine.entry.local_tracer, job, run)), steps.append)
+        run.exhaust(visits(prepare(engine, engine.entry.local_tracer, query, run)), steps.append)
     status = ending.status if ending.status != "complete" else "gave_up" if reason else "limit"
     if steps:
         run.add_effort({"nodes": sum(not step.is_start for step in steps), "cost": steps[-1].cost})
-    problem = job.model.problem
-    boards = as_batch([step.board for step in steps if step.is_new_solution], job.model.n)
+    problem = query.problem
+    boards = as_batch([step.board for step in steps if step.is_new_solution], query.model.n)
     if not checker_of(problem).accepts(boards).all():
         raise DisagreementError(f"the checker rejects a board from the {engine.key} engine")
     solutions = cast(list[Board], list(solutions_of(problem, boards)))
@@ -102,10 +103,10 @@ def record_local(engine: Engine, job: Job, limit: int, max_nodes: int, run: Run)
 
 
 class _Recorder:
-    def __init__(self, job: Job, limit: int | None, max_nodes: int, run: Run) -> None:
-        self._job, self._limit, self._max_nodes, self._run = job, limit, max_nodes, run
-        problem = job.model.problem
-        built_in = [rule for rule in problem.constraints if rule not in job.model.user_rules]
+    def __init__(self, query: Query, limit: int | None, max_nodes: int, run: Run) -> None:
+        self._query, self._limit, self._max_nodes, self._run = query, limit, max_nodes, run
+        problem = query.problem
+        built_in = [rule for rule in problem.constraints if rule not in problem.user_rules]
         self._checker = checker_of(problem.with_constraints(built_in))
         self._nodes: list[TraceNode] = []
         self._solutions: list[Board] = []
@@ -119,7 +120,7 @@ class _Recorder:
         run.found = 0
         with Ending() as ending:
             run.check()
-            tracer = prepare(engine, engine.entry.tracer, self._job, run)
+            tracer = prepare(engine, engine.entry.tracer, self._query, run)
             root = run.call(tracer.root)
             run.exhaust(self._steps(tracer), self._keep)
         status = self._status if ending.status == "complete" else ending.status
@@ -140,7 +141,7 @@ class _Recorder:
         )
 
     def _steps(self, tracer: Tracer) -> Generator[tuple[Step, Board | None, Effort], None, None]:
-        model, effort = self._job.model, Effort()
+        model, effort = self._query.model, Effort()
         squares: list[Square] = []
         with closing(tracer.steps(effort)) as steps:
             for step in steps:
@@ -157,7 +158,7 @@ class _Recorder:
                     return
         if not self._nodes and not model.open_rows:  # an engine may make no node of a given queen
             given = self._batch(model.column_of)
-            self._solutions += self._boards(given[checker_of(model.problem).accepts(given)])
+            self._solutions += self._boards(given[checker_of(self._query.problem).accepts(given)])
         self._effort, self._status = effort, "complete"
 
     def _board(self, queens: dict[int, int]) -> Board:
@@ -167,14 +168,14 @@ class _Recorder:
         return self._boards(batch)[0]
 
     def _batch(self, queens: dict[int, int]) -> Batch:
-        return as_batch([column for _, column in sorted(queens.items())], self._job.model.n)
+        return as_batch([column for _, column in sorted(queens.items())], self._query.model.n)
 
     def _boards(self, batch: Batch) -> list[Board]:
-        return cast(list[Board], list(solutions_of(self._job.model.problem, batch)))
+        return cast(list[Board], list(solutions_of(self._query.problem, batch)))
 
     def _refusal(self, board: Board) -> str | None:
         """No engine runs a user's Python, so it is asked here, of each full board."""
-        for rule in self._job.model.user_rules:
+        for rule in self._query.problem.user_rules:
             if not rule.holds(board.columns):
                 return f"the full board breaks the rule {whole_text(rule)}"
         return None

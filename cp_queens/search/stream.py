@@ -50,7 +50,7 @@ class Stream:
     def batches(self, size: int, observer: Observer | None) -> Batches:
         """At most `size` boards at a time."""
         run = self._run = Run(self._time_limit, observer)
-        run.found, limit = 0, self.finder.job.limit
+        run.found, limit = 0, self.finder.query.limit
         kept: list[Batch] = []
         status: Status = "interrupted"
         try:
@@ -85,7 +85,9 @@ class Stream:
     def _checked(self, status: Status, boards: list[Batch], run: Run) -> Status:
         finder = self.finder
         answer = Answer(finder.engine, boards, True)
-        confirm = partial(crosscheck.confirm_boards, answer, finder.job, finder.jobs, finder.unique)
+        confirm = partial(
+            crosscheck.confirm_boards, answer, finder.query, finder.jobs, finder.unique
+        )
         self.cross_check = crosscheck.cross_check(finder.engine, status, run, confirm)
         return self.cross_check.overall(status)
 

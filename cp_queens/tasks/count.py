@@ -2,7 +2,7 @@
 
 import os
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, total_ordering
 from numbers import Number
 from pathlib import Path
@@ -11,8 +11,7 @@ from typing import Any
 from cp_queens.engines import auto
 from cp_queens.engines.catalog import Engine
 from cp_queens.errors import DisagreementError, IncompleteError, InputError, quoted
-from cp_queens.model.model import Model
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, Problem, as_problem
 from cp_queens.search.comparing import crosscheck
@@ -21,6 +20,7 @@ from cp_queens.search.counting.checkpoint import Checkpoint, description
 from cp_queens.search.counting.cluster import check_address
 from cp_queens.search.counting.dispatch import Ledger
 from cp_queens.search.counting.tallying import Counting, Workers
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status, checked_seed
 from cp_queens.tasks.result import Result
 from cp_queens.threads import thread_count
@@ -111,22 +111,24 @@ def count(
     >>> count(8) == 92
     True
     """
-    model = simplified(as_problem(problem))
+    problem = as_problem(problem)
+    model = simplified(problem)
     engines = auto.to_exhaust(engine, model, "count")
     workers = Workers(thread_count(jobs), scheduler)
     if not isinstance(checkpoint, str | os.PathLike | None):
         raise InputError(f"a checkpoint is a file's name, not {quoted(checkpoint)}")
     if cross_check:
         crosscheck.need_second_engine(engines, model)
-    counting = Counting(engines, model, workers, unique=unique, seed=checked_seed(seed))
+    query = Query(model, problem=problem, seed=checked_seed(seed))
+    counting = Counting(engines, query, workers, unique=unique)
     subject = ""
     if checkpoint is not None or scheduler is not None:
-        if not isinstance(model.problem, Problem):
+        if not isinstance(problem, Problem):
             raise InputError(
                 "a checkpoint or a scheduler needs one queen in each row and column; "
                 "count this problem on one machine, with --jobs"
             )
-        subject = "" if checkpoint is None else description(model.problem, counting.sieves_classes)
+        subject = "" if checkpoint is None else description(problem, counting.sieves_classes)
     if scheduler is not None:
         check_address(scheduler)
     run = Run(time_limit, observer, "counting")
@@ -142,22 +144,23 @@ def count(
     first.note_unused(run.observer, seed, None if is_split else jobs)
     checked = None
     if cross_check:
-        confirm = partial(_confirm, first, found, model, unique, workers)
+        confirm = partial(_confirm, first, found, query, unique, workers)
         checked = crosscheck.cross_check(first, status, run, confirm)
         status = checked.overall(status)
-    return Count(first.name, status, found, stats, checked, unique).about(model.problem)
+    return Count(first.name, status, found, stats, checked, unique).about(problem)
 
 
 def _confirm(
     first: Engine,
     found: int,
-    model: Model,
+    query: Query,
     unique: bool,
     workers: Workers,
     second: Engine,
     run: Run,
 ) -> None:
-    counting = Counting([second], model, workers, unique=unique, use_symmetry=False)
+    plain = replace(query, use_symmetry=False, seed=None)
+    counting = Counting([second], plain, workers, unique=unique)
     counting.count(Ledger(), run)
     if (total := counting.found) != found:
         raise DisagreementError(

@@ -6,11 +6,12 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from typing import Literal
 
 from cp_queens.errors import whole_number
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.chance.estimating import PRECISE, Estimator
 from cp_queens.search.chance.runs import Runs, seed_or_fresh
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.tasks.result import Result
 from cp_queens.threads import thread_count
@@ -82,10 +83,12 @@ def estimate(
     ('estimated', True)
     """
     particles = None if particles is None else whole_number(particles, "particles", least=1)
-    model, seed, jobs = simplified(as_problem(problem)), seed_or_fresh(seed), thread_count(jobs)
+    problem = as_problem(problem)
+    query = Query(simplified(problem), problem=problem)
+    seed, jobs = seed_or_fresh(seed), thread_count(jobs)
     run, estimator = Run(time_limit, observer, "estimating"), Estimator()
     with Ending() as ending:
-        runs = Runs(model, unique, seed, jobs, run)
+        runs = Runs(query, unique, seed, jobs, run)
         first = estimator.reach(PRECISE, runs, particles)
         if particles is None and first.met and not first.is_trusted:
             estimator.retry(PRECISE, runs, first)
@@ -93,7 +96,7 @@ def estimate(
     facts = (seed, *((verdict.particles, verdict.runs) if verdict else (0, 0)), run.stats())
     if verdict is None or not verdict.met:
         status = "gave_up" if is_over else ending.status
-        return Estimate(status, None, None, False, False, *facts).about(model.problem)
+        return Estimate(status, None, None, False, False, *facts).about(problem)
     log10, margin = verdict.solutions / math.log(10), verdict.margin / math.log(10)
     outcome: Literal["estimated", "gave_up"] = "estimated" if verdict.is_trusted else "gave_up"
     return Estimate(
@@ -103,4 +106,4 @@ def estimate(
         verdict.is_trusted,
         verdict.is_exact,
         *facts,
-    ).about(model.problem)
+    ).about(problem)

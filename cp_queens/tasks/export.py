@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from cp_queens.engines.catalog import MAX_CP_SIZE, need_sat
+from cp_queens.engines.catalog import MAX_CP_SIZE
+from cp_queens.engines.loaders import need_sat
 from cp_queens.errors import InputError, one_of
 from cp_queens.formats.export.cpsat import write_cpsat
 from cp_queens.formats.export.dimacs import dimacs_lines
@@ -12,6 +13,7 @@ from cp_queens.formats.export.minizinc import write_minizinc
 from cp_queens.formats.own.problem_file import write_toml
 from cp_queens.formats.puzzlink import write_address, write_pzprv3
 from cp_queens.model.lowering import lower
+from cp_queens.model.passes.linear import linear_expressions_as_counts
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.run.run import Run
@@ -54,14 +56,15 @@ def _minizinc(problem: AnyProblem, options: Options) -> str:
 
 
 def as_cnf(problem: AnyProblem, purpose: str, run: Run, *, with_cost: bool = False) -> "Encoding":
-    """Encode the model as it was stated, and not simplified, so that there is less to trust.
+    """Encode the model as it was stated. So that there is little to trust, only its counts are
+    recognised, and no other pass runs.
 
     `purpose` names what the formula is for, in a refusal.
     """
     need_sat(purpose)
-    model = lower(problem)
-    if model.user_rules:
-        rule = model.user_rules[0]
+    model = linear_expressions_as_counts(lower(problem))
+    if problem.user_rules:
+        rule = problem.user_rules[0]
         raise InputError(
             f"{purpose} cannot hold {rule}, which is Python; write it as an expression"
         )
@@ -170,7 +173,7 @@ def to_cpsat(
     if objective and problem.objective is None:
         raise InputError("the problem has no objective to keep; minimize or maximize something")
     lowered = lower(problem)
-    for rule in lowered.user_rules:
+    for rule in problem.user_rules:
         if not rule.has_post:
             raise InputError(
                 f"a CP-SAT model cannot hold {rule}, which is plain Python; "

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cp_queens.engines import auto
-from cp_queens.engines.protocols import Job
 from cp_queens.errors import InputError
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.listing.finding import Finder
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.tasks.result import Result
 from cp_queens.threads import thread_count
@@ -60,7 +60,7 @@ def heatmap(
     model = simplified(problem)
     finder = Finder(
         auto.to_exhaust(engine, model, "list every board"),
-        Job(model),
+        Query(model, problem=problem),
         thread_count(jobs),
         for_all=True,
     )

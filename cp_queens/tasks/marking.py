@@ -1,6 +1,7 @@
 """Which solutions a list of boards repeats, and which it lacks: `check --complete`."""
 
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,13 +10,13 @@ from numpy.typing import NDArray
 
 from cp_queens.checker.base import BaseChecker
 from cp_queens.engines import auto
-from cp_queens.engines.protocols import Job
 from cp_queens.errors import DisagreementError
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Batch
 from cp_queens.search.counting.dispatch import Ledger
 from cp_queens.search.counting.tallying import Counting, Workers
 from cp_queens.search.listing.finding import Finder
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run
 
 MAX_EXAMPLES = 5
@@ -49,7 +50,8 @@ class Marking:
         """A count says how many, which is far quicker than a listing. That is only for examples."""
         model, given = simplified(self._checker.problem), self._sorted
         engines = auto.to_exhaust("auto", model, "list every board")
-        counting = Counting(engines, model, Workers(jobs, None), unique=self._unique)
+        query = Query(model, problem=self._checker.problem)
+        counting = Counting(engines, query, Workers(jobs, None), unique=self._unique)
         counting.count(Ledger(), run)
         number = counting.found - (len(given) - self.repeated().number)
         if number < 0:
@@ -57,8 +59,8 @@ class Marking:
                 f"the checker accepts more boards than {counting.engine.name} counts"
             )
         examples: list[list[int]] = []
-        job = Job(model, in_order=self.layout.is_sorted_by_default, timed=True)
-        with closing(Finder(engines, job, jobs, unique=self._unique).boards(run)) as batches:
+        query = replace(query, in_order=self.layout.is_sorted_by_default, timed=True)
+        with closing(Finder(engines, query, jobs, unique=self._unique).boards(run)) as batches:
             while len(examples) < min(number, MAX_EXAMPLES):
                 if (batch := next(batches, None)) is None:
                     raise DisagreementError(

@@ -5,9 +5,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from cp_queens.engines import auto
-from cp_queens.engines.protocols import Job
 from cp_queens.errors import InputError
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
 from cp_queens.problems.board import Batch
@@ -17,6 +16,7 @@ from cp_queens.problems.problem import AnyProblem, as_problem, with_objective
 from cp_queens.search.comparing import crosscheck
 from cp_queens.search.comparing.crosscheck import CrossCheck
 from cp_queens.search.optimum import Best, OptimumSearch
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status, checked_seed
 from cp_queens.tasks.result import Result
 from cp_queens.threads import thread_count
@@ -90,7 +90,8 @@ def optimize(
     >>> optimize(8, maximize="sum(r * q[r] for r in range(n))").objective
     110
     """
-    model = simplified(with_objective(as_problem(problem), minimize, maximize))
+    problem = with_objective(as_problem(problem), minimize, maximize)
+    model = simplified(problem)
     if model.cost is None:
         raise InputError("optimize needs an objective: give minimize or maximize an expression")
     if unique and not all:
@@ -98,10 +99,10 @@ def optimize(
     engines, threads = auto.to_optimize(engine, model), thread_count(jobs)
     if cross_check:
         crosscheck.need_second_engine(engines, model)
-    job = Job(model, use_symmetry=not cross_check, seed=checked_seed(seed))
+    query = Query(model, problem=problem, use_symmetry=not cross_check, seed=checked_seed(seed))
     run = Run(time_limit, observer, "optimizing")
-    best = Best(model, run, is_quiet=False)
-    search = OptimumSearch(engines, job, best, run, threads)
+    best = Best(query, run, is_quiet=False)
+    search = OptimumSearch(engines, query, best, run, threads)
     with Ending() as ending:
         search.find(wants_all=all)
     status = ending.status
@@ -121,7 +122,7 @@ def optimize(
             else [first[:1] for first in boards[:1]]
         )
     if cross_check:
-        confirm = partial(crosscheck.confirm_optimum, search.engine, best, job, threads, all)
+        confirm = partial(crosscheck.confirm_optimum, search.engine, best, query, threads, all)
         checked = crosscheck.cross_check(search.engine, status, run, confirm)
         status = checked.overall(status)
     confirmed_by = checked.engine if checked and checked.status == "confirmed" else None
@@ -136,5 +137,5 @@ def optimize(
         all,
         unique,
         boards,
-        model.problem.layout,
-    ).about(model.problem)
+        problem.layout,
+    ).about(problem)

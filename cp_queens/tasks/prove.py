@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from cp_queens.checker import checker_of
 from cp_queens.engines import auto
-from cp_queens.engines.protocols import Effort, Job
+from cp_queens.engines.protocols import Effort
 from cp_queens.engines.sat.cnf import Cnf, check_size
 from cp_queens.errors import DisagreementError, plural
 from cp_queens.formats.export.dimacs import dimacs_lines
 from cp_queens.formats.export.proof_folder import ProofFolder
 from cp_queens.formats.own.problem_file import write_toml
 from cp_queens.formats.own.writers import as_json
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Batch, as_batch
 from cp_queens.problems.formula import Score
@@ -27,6 +27,7 @@ from cp_queens.problems.problem import AnyProblem, as_problem, with_objective
 from cp_queens.search.listing.boards import in_sorted_order
 from cp_queens.search.listing.finding import Finder
 from cp_queens.search.optimum import Best, OptimumSearch
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.tasks.export import as_cnf
 from cp_queens.tasks.result import Result
@@ -157,7 +158,7 @@ def _rule_out_every_board(
     engines = auto.to_exhaust("auto", model, "list every board")
     clauses = len(encoding.cnf.clauses)
     found = []
-    for batch in Finder(engines, Job(model), threads, for_all=True).boards(run):
+    for batch in Finder(engines, Query(model, problem=problem), threads, for_all=True).boards(run):
         clauses += len(batch)
         check_size(clauses)
         found.append(batch)
@@ -173,9 +174,10 @@ def _demand_better_than_best(
 ) -> tuple[Batch, Score | None]:
     """Return a best board, if there is one, and its objective. Add "better" to the formula."""
     model = simplified(problem)
-    best = Best(model, run, is_quiet=False)
+    query = Query(model, problem=problem)
+    best = Best(query, run, is_quiet=False)
     engines = auto.to_optimize("auto", model)
-    OptimumSearch(engines, Job(model), best, run, threads).find(wants_all=False)
+    OptimumSearch(engines, query, best, run, threads).find(wants_all=False)
     run.call(lambda: encoding.require_cost_below(best.cost))
     return run.call(lambda: _verified(problem, best.boards)), best.value(best.cost)
 

@@ -7,12 +7,13 @@ from typing import Any
 
 from cp_queens.engines.protocols import Batches
 from cp_queens.errors import InputError, whole_number
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.chance.runs import seed_or_fresh
 from cp_queens.search.chance.sampling import Sampler
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.search.stream import in_time
 from cp_queens.tasks.result import Result
@@ -60,7 +61,9 @@ class Drawing:
             raise InputError(f"the count can be at most {MAX_COUNT:,}")
         self._approximate, self._time_limit = approximate, time_limit
         model, jobs = simplified(problem), thread_count(jobs)
-        self._sampler = Sampler(model, self._count, unique, self._seed, jobs)
+        self._sampler = Sampler(
+            Query(model, problem=problem), self._count, unique, self._seed, jobs
+        )
 
     def batches(self, size: int, observer: Observer | None) -> Batches:
         run, count = Run(self._time_limit, observer, "sampling"), 0

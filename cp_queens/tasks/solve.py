@@ -8,14 +8,14 @@ from typing import Any, Self
 
 from cp_queens.engines import auto
 from cp_queens.engines.catalog import Engine
-from cp_queens.engines.protocols import Job
 from cp_queens.errors import InputError, one_of, whole_number
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.comparing.crosscheck import CrossCheck, need_second_engine
 from cp_queens.search.listing.finding import Finder
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import (
     Stats,
     Status,
@@ -34,7 +34,7 @@ class Solutions(Iterator[Any]):
         self._stream, self._batches = stream, stream.batches(1, observer)
 
     def __next__(self) -> Any:
-        return next(solutions_of(self._stream.finder.job.model.problem, next(self._batches)))
+        return next(solutions_of(self._stream.finder.query.problem, next(self._batches)))
 
     @property
     def status(self) -> Status:
@@ -137,8 +137,9 @@ def open_stream(
     any_order = not in_order if is_auto else order != "sorted"
     few = limit is not None and any_order
     engines = auto.to_solve(engine, model, few=few, seeded=seed is not None)
-    job = Job(
+    query = Query(
         model,
+        problem=problem,
         in_order=in_order and engines[0].is_complete,
         use_symmetry=not cross_check,
         limit=limit,
@@ -146,31 +147,34 @@ def open_stream(
         seed=checked_seed(seed),
     )
     notice = None
-    if job.in_order and (job.limit or job.timed) and not engines[0].keeps_order(job):
+    if query.in_order and (query.limit or query.timed) and not engines[0].keeps_order(query):
         own_order = f"{engines[0].name} searches in an order of its own"
         if order == "sorted":
             raise InputError(
                 f"{own_order}, so it cannot give the first boards in sorted order; "
                 "use --order found, or leave out the limits"
             )
-        job, notice = replace(job, in_order=False), f"{own_order}, so its boards are not sorted."
+        query, notice = (
+            replace(query, in_order=False),
+            f"{own_order}, so its boards are not sorted.",
+        )
     if cross_check:
-        need_second_engine(engines, model, samples=few and not job.in_order)
+        need_second_engine(engines, model, samples=few and not query.in_order)
     # In any other order the winner must not depend on the limit, or a limit would give no prefix.
-    for_all = job.in_order and limit is None
+    for_all = query.in_order and limit is None
     finder = Finder(
-        engines, job, thread_count(jobs), unique=unique, for_all=for_all, may_hand_over=is_auto
+        engines, query, thread_count(jobs), unique=unique, for_all=for_all, may_hand_over=is_auto
     )
 
     def tell(answering: Engine, observer: Observer) -> None:
         if notice:
             observer.notice(notice)
-        if seed is not None and job.in_order:
+        if seed is not None and query.in_order:
             observer.notice(
                 "--seed has no effect on boards in sorted order; for others, use --order found "
                 "with --limit."
             )
-        answering.note_unused(observer, None if job.in_order else seed, jobs)
+        answering.note_unused(observer, None if query.in_order else seed, jobs)
 
     return Stream(finder, time_limit, cross_check, tell)
 

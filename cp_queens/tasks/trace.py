@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from cp_queens.display import Displayable
 from cp_queens.engines import catalog
 from cp_queens.engines.catalog import Engine
-from cp_queens.engines.protocols import Job
 from cp_queens.engines.textbook import csp
 from cp_queens.errors import InputError, one_of, whole_number
 from cp_queens.model.lowering import lower
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, Problem, as_problem
+from cp_queens.search.query import Query
 from cp_queens.search.recording import LocalRun, TraceRun, record, record_local
 from cp_queens.search.run.run import Run, Status, checked_observer, checked_seed
 
@@ -101,7 +101,13 @@ def trace(
     max_nodes = whole_number(max_nodes, "the limit on nodes", least=1)
     order = None if order is None else one_of(order, ("sorted", "found"), "order")
     in_order = order == "sorted" or (order is None and problem.layout.is_sorted_by_default)
-    job = Job(lower(problem), in_order=in_order, use_symmetry=False, seed=checked_seed(seed))
+    query = Query(
+        lower(problem),
+        problem=problem,
+        in_order=in_order,
+        use_symmetry=False,
+        seed=checked_seed(seed),
+    )
     observer = checked_observer(observer)
     if seed is not None and not any(engine.uses_seed for engine in chosen):
         observer.notice(
@@ -112,7 +118,7 @@ def trace(
             "--order has an effect only on backtrack; for csp, use csp:variable=smallest."
         )
     # A local search takes a rule about one row only as the squares that it comes to.
-    local = {e: replace(job, model=simplified(problem)) for e in chosen if e.entry.local_tracer}
+    local = {e: replace(query, model=simplified(problem)) for e in chosen if e.entry.local_tracer}
     for engine, own_job in local.items():
         engine.need_fit(own_job.model)
     runs: list[TraceRun | LocalRun] = []
@@ -121,7 +127,7 @@ def trace(
         if engine in local:
             runs.append(record_local(engine, local[engine], limit or 1, max_nodes, run))
         else:
-            runs.append(record(engine, job, limit, max_nodes, run))
+            runs.append(record(engine, query, limit, max_nodes, run))
     return Trace(problem, runs)
 
 

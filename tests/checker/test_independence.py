@@ -3,6 +3,7 @@ still notice."""
 
 import ast
 from collections import Counter
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import permutations
 
@@ -12,10 +13,12 @@ from helpers import ROOT
 from cp_queens import GridProblem, Problem, check, compare
 from cp_queens.expressions import evaluate
 from cp_queens.expressions.tree import Op
-from cp_queens.model import lowering
+from cp_queens.model import grid_rules, passes
+from cp_queens.model.constraints import AtMostOneSide
 from cp_queens.model.model import Model
 from cp_queens.problems.pieces import Piece, Ride, Walker
 from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region
+from cp_queens.search.listing.sieve import Sieve
 
 ROOKS = Problem(5, variant="rooks")
 REGIONS = ["AABBB", "ACCBB", "ACCDD", "EECDD", "EEEDD"]
@@ -27,17 +30,22 @@ def mirrored(kind):
 
 
 def forgetting(field):
-    add_rules = lowering._add_rules
-
     def forget(model):
-        add_rules(model)
-        getattr(model, field).clear()
+        nothing = type(getattr(model, field))()
+        return replace(model, **{field: nothing})
 
-    return lowering, "_add_rules", forget
+    return passes, "PASSES", [forget, *passes.PASSES]
+
+
+def forgetting_rules():
+    def forget(model):
+        return replace(model, constraints=tuple(c for c in model.constraints if not c.name))
+
+    return passes, "PASSES", [forget, *passes.PASSES]
 
 
 def without(part):
-    return lowering, part, lambda problem: []
+    return grid_rules, part, lambda problem: []
 
 
 def steeper_keys():
@@ -52,14 +60,18 @@ BREAKAGES = {
     "region": (ROOKS.regions(REGIONS), mirrored(Region), "cp,backtrack"),
     "placed": (ROOKS.place(1, 0), forgetting("placed"), "cp,backtrack"),
     "forbidden": (ROOKS.block(1, 0), forgetting("forbidden"), "cp,backtrack"),
-    "groups": (ROOKS.regions(REGIONS), forgetting("counts"), "cp,backtrack"),
-    "clauses": (ROOKS.require("q[0] < q[1]"), forgetting("clauses"), "cp,backtrack"),
-    "python": (ROOKS.require(lambda q: q[0]), forgetting("user_rules"), "cp,backtrack"),
+    "groups": (ROOKS.regions(REGIONS), forgetting_rules(), "cp,backtrack"),
+    "expressions": (ROOKS.require("q[0] < q[1]"), forgetting_rules(), "cp,backtrack"),
+    "python": (
+        ROOKS.require(lambda q: q[0]),
+        (Sieve, "sifted", lambda sieve, batches: batches),
+        "cp,backtrack",
+    ),
     "keys": (Problem(7, variant="toroidal"), steeper_keys(), "cp,backtrack"),
     "attacks": (Problem(5), (Piece, "attacks", lambda _, a, b, n: a[1] == b[1]), "scan,counters"),
     "quotas": (
         GridProblem(3, queens=2).regions(["AAA", "AAA", "BBB"]),
-        forgetting("counts"),
+        forgetting_rules(),
         "cp,backtrack",
     ),
     "walls": (
@@ -69,25 +81,25 @@ BREAKAGES = {
     ),
     "covers": (
         GridProblem(4, queens=2, dominate=True, allow_attacks=True),
-        without("_domination"),
+        without("domination"),
         "cp,backtrack",
     ),
-    "stars": (GridProblem(7, stars=2), without("_star_lines"), "cp,backtrack"),
-    "peace": (GridProblem(3, queens=2), without("_peace"), "cp,backtrack"),
+    "stars": (GridProblem(7, stars=2), without("quotas"), "cp,backtrack"),
+    "peace": (GridProblem(3, queens=2), without("peace"), "cp,backtrack"),
     "rays": (
         GridProblem(3, pieces={"knight": 1, "rook": 1}),
         (Walker, "rays", lambda walker, square: []),
         "cp,backtrack",
     ),
-    "spared": (
+    "sides": (
         GridProblem(3, armies=2, queens=1),
-        (lowering, "spared_by", lambda problem, group: []),
+        (AtMostOneSide, "pairs", lambda constraint: []),
         "cp,backtrack",
     ),
-    "numbers": (GridProblem(2, 3, armies=2), without("_numbers"), "cp,backtrack"),
+    "numbers": (GridProblem(2, 3, armies=2), without("numbers"), "cp,backtrack"),
     "group sizes": (
         GridProblem(3, pieces={"king": 1, "rook": 1}),
-        without("_group_sizes"),
+        without("quotas"),
         "cp,backtrack",
     ),
     "cliques": (
@@ -132,7 +144,7 @@ def test_the_checker_has_its_own_arithmetic(monkeypatch):
 
 
 def test_a_cross_check_notices_a_false_symmetry(cli, monkeypatch):
-    monkeypatch.setattr(Model, "_keeps_squares", lambda *_: True)
+    monkeypatch.setattr(Model, "is_kept_by", lambda *_: True)
     ran = cli("count", 12, "--block", "0,1", "--variant", "amazon", "--cross-check")
     assert (ran.code, ran.out) == (1, "")
     assert "the cross-check failed" in ran.err
@@ -152,7 +164,7 @@ SOURCES = {
 
 
 def imports_of(module):
-    """Also those inside a function or under TYPE_CHECKING, and those that the catalog names."""
+    """Also those inside a function or under TYPE_CHECKING."""
     for node in ast.walk(SOURCES[module]):
         names = []
         if isinstance(node, ast.ImportFrom):
@@ -164,9 +176,6 @@ def imports_of(module):
             if name.startswith("cp_queens."):
                 name = name.removeprefix("cp_queens.")
                 yield next(m for m in (name, name.rpartition(".")[0], "__init__") if m in SOURCES)
-    if module == "engines.catalog":
-        folders = tuple(f"engines.{each}." for each in ("cpsat", "native", "sat", "textbook"))
-        yield from (other for other in SOURCES if other.startswith(folders))
 
 
 def test_imports_point_one_way_and_keep_the_witnesses_apart():

@@ -12,11 +12,12 @@ from strategies import naive_solutions, problems
 from svg_reading import queens_in
 
 from cp_queens import GridProblem, InputError, Observer, Problem, sample, solve
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.search.chance import exhaustive
 from cp_queens.search.chance.rejection import Rejection
 from cp_queens.search.chance.runs import Runs
 from cp_queens.search.listing.boards import first_boards
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run
 
 
@@ -101,7 +102,7 @@ def test_a_deep_descent_by_the_counts_is_uniform(each_way, monkeypatch):
 
 def by_long_trials(problem, count):
     """On a small problem the top of the tree would be all of it, and no trial could fail."""
-    runs = Runs(simplified(problem), False, 1, 1, Run(None, None))
+    runs = Runs(Query(simplified(problem), problem=problem), False, 1, 1, Run(None, None))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("cp_queens.search.chance.rejection._TOP_WORK", 20_000)
         rejection = Rejection(runs)

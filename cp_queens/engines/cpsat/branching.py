@@ -79,6 +79,7 @@ def _by_squares(
         (2 * row - (grid.rows - 1)) ** 2 + (2 * column - (grid.columns - 1)) ** 2
         for row in range(grid.rows)
         for column in range(grid.columns)
+        for _ in grid.groups
     ]
     decisions = [queens[square] for square in _arranged(order.variable, distances, chance)]
     if grid.fewest_queens < grid.most_queens and order.variable == "first":

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
 
 from ortools.sat.python.cp_model import CpModel, Domain, IntVar, LinearExpr
 
@@ -9,7 +10,17 @@ from cp_queens.engines.cpsat.encoder import BooleanEncoder, Encoder, Literal
 from cp_queens.engines.cpsat.formulations import FORMULATIONS
 from cp_queens.engines.cpsat.relaxation import SquareEncoder
 from cp_queens.engines.protocols import Subproblem
-from cp_queens.model.model import Cardinality, Model
+from cp_queens.model.constraints import (
+    AnyConstraint,
+    AtLeastOne,
+    AtMostOne,
+    Between,
+    ExactlyOne,
+    Holds,
+    WeightedSum,
+)
+from cp_queens.model.model import Model
+from cp_queens.model.rewriting import sides_as_pairs
 
 
 class Encoding:
@@ -24,34 +35,38 @@ class Encoding:
         self.encoder = _variables(lowered, formulation)
         self.model, self.queens = self.encoder.model, self.encoder.queens
         self._narrow(self.model, self.queens, lowered.placed, lowered.forbidden)
-        for count in (*lowered.board_counts, *lowered.counts):
-            self._add_count(count)
-        for clause in lowered.clauses:
-            self.encoder.require(clause)
-        for rule in lowered.user_rules:
-            if rule.has_post:
-                rule.post(self.model, self.queens)
+        for constraint in sides_as_pairs(lowered.constraints):
+            self._add(constraint)
+        for post in lowered.posts:
+            post(self.model, self.queens)
 
-    def literals(self, count: Cardinality) -> list[Literal]:
-        return [self.encoder.has_value(*self._layout.assignment(each)) for each in count.literals]
+    def literals(self, literals: Iterable[int]) -> list[Literal]:
+        """Return CP-SAT's literals for some of the model's."""
+        return [self.encoder.has_value(*self._layout.assignment(each)) for each in literals]
 
     def model_of(self, subproblem: Subproblem) -> tuple[CpModel, list[IntVar]]:
         """A copy for one search to change, with its own `queens`."""
         model, number = self.model.clone(), self._layout.number
         queens = [model.get_int_var_from_proto_index(queen.index) for queen in self.queens]
-        self._narrow(model, queens, map(number, subproblem.placed), map(number, subproblem.closed))
+        placed = [*map(number, subproblem.placed), *subproblem.true]
+        self._narrow(model, queens, placed, subproblem.false)
         return model, queens
 
-    def _add_count(self, count: Cardinality) -> None:
-        literals = self.literals(count)
-        if count.is_clique:
-            self.model.add_at_most_one(literals)
-        elif count.is_cover:
-            self.model.add_bool_or(literals)
-        elif count.low == count.high == 1:
-            self.model.add_exactly_one(literals)
-        else:
-            self.model.add_linear_constraint(LinearExpr.sum(literals), count.low, count.high)
+    def _add(self, constraint: AnyConstraint) -> None:
+        match constraint:
+            case AtMostOne(literals):
+                self.model.add_at_most_one(self.literals(literals))
+            case AtLeastOne(literals):
+                self.model.add_bool_or(self.literals(literals))
+            case ExactlyOne(literals) | Between(literals, 1, 1):
+                self.model.add_exactly_one(self.literals(literals))
+            case Between(literals, low, high):
+                self.model.add_linear_constraint(LinearExpr.sum(self.literals(literals)), low, high)
+            case WeightedSum(literals, weights, low, high):
+                total = LinearExpr.weighted_sum(self.literals(literals), weights)
+                self.model.add_linear_constraint(total, low, high)
+            case Holds(tree):
+                self.encoder.require(tree)
 
     def _narrow(
         self, model: CpModel, queens: list[IntVar], placed: Iterable[int], closed: Iterable[int]
@@ -70,8 +85,10 @@ def _variables(lowered: Model, formulation: str) -> Encoder:
     if lowered.by_rows:
         model, queens, squares = FORMULATIONS[formulation](lowered.n, lowered.piece)
         return SquareEncoder(model, queens, squares) if squares else Encoder(model, queens)
-    model, every = CpModel(), lowered.squares(range(lowered.layout.size))
-    return BooleanEncoder(model, [model.new_bool_var(f"x{r}_{c}") for r, c in every])
+    model, layout = CpModel(), lowered.layout
+    # In a name, the groups of a square count as so many columns.
+    places = product(range(layout.rows), range(layout.columns * len(layout.groups)))
+    return BooleanEncoder(model, [model.new_bool_var(f"x{r}_{c}") for r, c in places])
 
 
 def _restrict(model: CpModel, variable: IntVar, values: Domain) -> None:

@@ -18,7 +18,14 @@ from cp_queens.engines.cpsat.parameters import (
     solver_for,
 )
 from cp_queens.engines.cpsat.solving import Found, every_solution, first_solution
-from cp_queens.engines.protocols import Batches, Effort, Job, RowSplitter, Subproblem
+from cp_queens.engines.protocols import (
+    Batches,
+    Effort,
+    Job,
+    RowSplitter,
+    Subproblem,
+    split_on_first_piece,
+)
 from cp_queens.expressions.tree import Node
 from cp_queens.observer import Observer
 
@@ -53,12 +60,10 @@ class SquareSubproblems:
 
     def __init__(self, job: Job) -> None:
         model, layout = job.model, job.model.layout
-        self._open = model.squares(
-            sorted({*range(layout.size)} - {*model.placed, *model.forbidden})
-        )
+        self._open = sorted({*range(layout.literals)} - {*model.placed, *model.forbidden})
         self._to_place = max(0, layout.fewest_queens - len(model.placed))
         self._choices = comb(len(self._open), self._to_place)
-        has_needs = bool(model.counts) or any(count.is_cover for count in model.board_counts)
+        has_needs = any(c.low > 0 and len(c.literals) < layout.literals for c in model.counts)
         self.is_one_hard_search = has_needs or self._choices >= _SPLIT_CHOICES.stop
 
     def is_large(self, subproblem: Subproblem) -> bool:
@@ -72,12 +77,7 @@ class SquareSubproblems:
         return self._to_place > 0 and subproblem == Subproblem()
 
     def split(self, subproblem: Subproblem) -> list[Subproblem]:
-        squares = self._open
-        return [
-            Subproblem((square,), share=ways / self._choices, closed=squares[:index])
-            for index, square in enumerate(squares)
-            if (ways := comb(len(squares) - index - 1, self._to_place - 1))
-        ]
+        return split_on_first_piece(self._open, self._to_place)
 
 
 class CpPlain:
@@ -118,7 +118,7 @@ class CpPlain:
             if not given:
                 return
         solver = solver_for(self.job, *tunings, is_listing=True)
-        may_repeat = self.job.model.has_posts
+        may_repeat = bool(self.job.model.posts)
         yield from every_solution(solver, model, queens, effort, may_repeat, given)
 
     def _first(
@@ -148,9 +148,7 @@ class Cp(CpPlain):
     @cached_property
     def _budgets(self) -> list[Node]:
         is_free = self._splitter.is_one_hard_search and not self._order and not self.job.counting
-        return (
-            relaxation.budgets(self.job.model) if is_free and not self.job.model.has_posts else []
-        )
+        return relaxation.budgets(self.job.model) if is_free and not self.job.model.posts else []
 
     def is_large(self, subproblem: Subproblem) -> bool:
         """A split decides the first queens, which would overrule an order that the user chose."""

@@ -18,7 +18,7 @@ from cp_queens.engines.cpsat.parameters import (
 )
 from cp_queens.engines.cpsat.solving import Found, Relay, every_solution, solve
 from cp_queens.engines.protocols import NO_COST, Bounds, Effort, Incumbent, Job
-from cp_queens.model.lowering import is_packing
+from cp_queens.model.shapes import is_packing
 from cp_queens.observer import Observer
 from cp_queens.threads import Returned
 
@@ -68,7 +68,7 @@ class CpOptimizer:
         self._model.clear_objective()
         self._keep_below(incumbent.ceiling)
         solver = solver_for(self._job, is_listing=True)
-        may_repeat = self._job.model.has_posts
+        may_repeat = bool(self._job.model.posts)
         rest = every_solution(solver, self._model, self._queens, effort, may_repeat)
         yield from self._offer(rest, incumbent)
 

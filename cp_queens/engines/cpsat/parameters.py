@@ -13,6 +13,7 @@ from cp_queens.engines.cpsat.settings import parameters
 from cp_queens.engines.protocols import Job
 from cp_queens.errors import InputError
 from cp_queens.expressions.tree import postorder
+from cp_queens.model.constraints import WeightedSum
 from cp_queens.model.model import Model
 from cp_queens.threads import MAX_JOBS
 
@@ -101,14 +102,16 @@ def safe_solver() -> CpSolver:
 
 
 def largest_number(lowered: Model) -> int:
-    """The most that any part of an expression can come to, either way."""
-    roots = [*lowered.clauses, *([lowered.cost] if lowered.cost else [])]
-    return max((max(-node.low, node.high) for node in postorder(*roots)), default=0)
+    """The most that any sum or part of an expression can come to, either way."""
+    roots = [*lowered.expressions, *([lowered.cost] if lowered.cost else [])]
+    numbers = [max(-node.low, node.high) for node in postorder(*roots)]
+    numbers += [sum(map(abs, each.weights)) for each in lowered.all_of_type(WeightedSum)]
+    return max(numbers, default=0)
 
 
 def has_small_numbers(lowered: Model) -> bool:
     """What a user's `post` adds is not known."""
-    return not lowered.has_posts and largest_number(lowered) <= _SMALL
+    return not lowered.posts and largest_number(lowered) <= _SMALL
 
 
 def has_several_workers(job: Job) -> bool:

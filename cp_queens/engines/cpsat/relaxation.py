@@ -54,7 +54,7 @@ def budgets(lowered: Model) -> list[Node]:
     """The clauses that put a limit on a sum of tables."""
     return [
         clause
-        for clause in lowered.clauses
+        for clause in lowered.expressions
         if clause.op is Op.AT_MOST
         and all(max(-side.low, side.high) <= _MAX_TABULATED for side in clause.args)
         and pays(lowered, clause.args)

@@ -10,19 +10,21 @@ from cp_queens.engines.cpsat.encoding import Encoding
 from cp_queens.engines.cpsat.parameters import safe_solver
 from cp_queens.engines.cpsat.solving import Found, improving
 from cp_queens.engines.protocols import Effort
-from cp_queens.model.lowering import count_of
+from cp_queens.model.constraints import Cardinality, Holds
 from cp_queens.model.model import Model
-from cp_queens.problems.formula import Formula
-from cp_queens.problems.layout import Layout
-from cp_queens.problems.rules import Rule
 
 Improving = Generator[Found, None, None]
 
 
-def breaking_fewest(bare: Model, rules: Sequence[Rule], least: int, effort: Effort) -> Improving:
-    """The codes of boards that break ever fewer of some built-in rules; `least` must go."""
+def breaking_fewest(
+    bare: Model, rules: Sequence[Sequence[Cardinality | Holds]], least: int, effort: Effort
+) -> Improving:
+    """The codes of boards that break ever fewer of some rules, of which `least` must go.
+
+    Each rule is given as its constraints.
+    """
     encoding = Encoding(bare)
-    kept = [_holds(encoding, rule, bare.problem.layout) for rule in rules]
+    kept = [encoding.encoder.all_of(_holds(encoding, each) for each in rule) for rule in rules]
     broken = len(kept) - LinearExpr.sum(kept)
     encoding.model.add(broken >= least)
     encoding.model.minimize(broken)
@@ -36,18 +38,18 @@ def breaking_fewest(bare: Model, rules: Sequence[Rule], least: int, effort: Effo
     return codes()
 
 
-def _holds(encoding: Encoding, rule: Rule, layout: Layout) -> Literal:
-    """A literal that is true only on boards that keep the rule."""
-    if isinstance(rule, Formula):
-        return encoding.encoder.holds(rule.tree)
-    count = count_of(rule, layout)
-    queens = encoding.literals(count)
+def _holds(encoding: Encoding, count: Cardinality | Holds) -> Literal:
+    """A literal that is true only on boards that meet a constraint."""
+    if isinstance(count, Holds):
+        return encoding.encoder.holds(count.tree)
+    queens = encoding.literals(count.literals)
     if not count.high:
         return encoding.encoder.all_of(~queen for queen in queens)
     if len(queens) == count.low == 1:
         return queens[0]
     is_kept = encoding.model.new_bool_var("")
-    encoding.model.add(LinearExpr.sum(queens) == count.low).only_enforce_if(is_kept)
+    total = LinearExpr.sum(queens)
+    encoding.model.add_linear_constraint(total, count.low, count.high).only_enforce_if(is_kept)
     return is_kept
 
 

@@ -23,11 +23,11 @@ from cp_queens.engines.native.jit.compiling import (
 from cp_queens.engines.native.squares import bits
 from cp_queens.engines.protocols import Bounds, Effort, Incumbent, Job
 from cp_queens.expressions.tree import Op
+from cp_queens.model.constraints import AnyConstraint, AtMostOne, AtMostOneSide, equally_many
 from cp_queens.model.model import Model
 from cp_queens.model.sums import multiplied_out
 from cp_queens.observer import Observer
-from cp_queens.problems.grid import GridProblem
-from cp_queens.problems.rules import NoQueenOn, OneQueenOn
+from cp_queens.problems.layout import GridLayout
 
 _WORK_PER_UNIT = 3 * 10**8  # in words read
 _WORK_PER_TICK = _WORK_PER_UNIT // 50
@@ -37,24 +37,33 @@ _MAX_ROOTS = 2**12
 
 
 def applies(model: Model) -> bool:
-    """To equal armies of one kind, with no rules but placed pieces and closed squares."""
-    problem = model.problem
-    if not (isinstance(problem, GridProblem) and problem.armies == len(problem.layout.groups)):
+    """Whether a model asks only for the largest equal armies, no two of which share a line."""
+    layout, lines = model.layout, _lines(model)
+    if not lines or layout.fewest_queens > 0:
         return False
-    piece, _, size = problem.layout.groups[0]
-    return (
-        (problem.peace, size) == ("enemies", "any")
-        and not (piece.leaps or any(ride.limit for ride in piece.rides))
-        and not (problem.dominate or model.counts)
-        and all(isinstance(rule, NoQueenOn | OneQueenOn) for rule in problem.constraints)
-        and _reward(model) > 0
-    )
+    piece = layout.groups[0].piece
+    if piece.leaps or any(ride.limit for ride in piece.rides):  # its many short lines do not pay
+        return False
+    armies = range(len(layout.groups))
+    wanted: set[AnyConstraint] = {AtMostOne(layout.literals_on(s)) for s in range(layout.size)}
+    for army in armies[1:]:
+        wanted.add(equally_many(layout.literals_of_group(army), layout.literals_of_group(0)))
+    for line in lines:
+        wanted.add(AtMostOneSide(tuple(layout.literals_of_group(army, line) for army in armies)))
+    return set(model.constraints) == wanted and _reward(model) > 0
+
+
+def _lines(model: Model) -> list[list[int]]:
+    """Return the squares of each line that can serve only one army."""
+    armies = len(model.layout.groups)
+    lines = model.all_of_type(AtMostOneSide)
+    return [[literal // armies for literal in line.sides[0]] for line in lines]
 
 
 def _reward(model: Model) -> int:
     """What one more piece in each army takes off the cost; 0 if more than their number matters."""
     assert model.cost
-    layout, factors = model.problem.layout, multiplied_out((1, model.cost)).factors
+    layout, factors = model.layout, multiplied_out((1, model.cost)).factors
     if any(term.op is not Op.VAR for term in factors):
         return 0
     weights = np.zeros(layout.literals, object)
@@ -83,13 +92,13 @@ class LineStack(NamedTuple):
 class ArmyOptimizer:
     def __init__(self, job: Job) -> None:
         model = job.model
-        assert model.cost and isinstance(model.problem, GridProblem)
-        self._layout = layout = model.problem.layout
+        assert model.cost and isinstance(model.layout, GridLayout)
+        self._layout = layout = model.layout
         self._use_symmetry, self._armies = job.use_symmetry, len(layout.groups)
         self._reward, self._offset = _reward(model), multiplied_out((1, model.cost)).offset
         self._placed = self._by_army(model.placed)
         self._open = self._by_army([*{*range(layout.literals)} - model.forbidden])
-        lines = [*dict.fromkeys(map(frozenset, layout.walkers[0].cliques))]
+        lines = [*dict.fromkeys(map(frozenset, _lines(model)))]
         lines += (frozenset([each]) for each in sorted({*range(layout.size)}.difference(*lines)))
         self._lines = lines
         self._tables = Lines(bits.packed(lines, layout.size), np.array(_families(lines), np.int64))

@@ -76,8 +76,8 @@ class Local(RowSplitter):
     def boards(self, subproblem: Subproblem, effort: Effort) -> Batches:
         """Ends when it gives up."""
         model = self.model
-        open_clauses = [each for each in model.clauses if self._open_rows_of(each)]
-        settled = set(model.clauses) - set(open_clauses)
+        open_clauses = [each for each in model.expressions if self._open_rows_of(each)]
+        settled = set(model.expressions) - set(open_clauses)
         if model.impossible_queens or not all(
             evaluate(postorder(c), model.column_of) for c in settled
         ):
@@ -354,7 +354,7 @@ def _weigh_all(penalties: Penalties, state: LocalState) -> None:
 
 
 def load(job: Job, observer: Observer) -> type[Local]:
-    problem = Problem(4).require(*["q[0] < q[1]"] * bool(job.model.clauses))
+    problem = Problem(4).require(*["q[0] < q[1]"] * bool(job.model.expressions))
     with announcing_compilation(observer):
         next(Local(Job(lower(problem))).boards(Subproblem(), Effort()))
     return Local

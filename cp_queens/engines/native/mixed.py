@@ -5,7 +5,6 @@ open squares to every group, and the last is not placed at all: its open squares
 """
 
 from functools import cache
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +18,11 @@ from cp_queens.engines.native.jit.compiling import (
     without_lowest,
 )
 from cp_queens.engines.native.squares import bits
-from cp_queens.engines.protocols import Effort, Job, Subproblem, Tallies
+from cp_queens.engines.protocols import Effort, Job, Subproblem, Tallies, split_on_first_piece
+from cp_queens.model.constraints import AnyConstraint, AtMostOne, AtMostOneSide, exactly
 from cp_queens.model.model import Model
+from cp_queens.model.rewriting import sides_as_pairs
 from cp_queens.observer import Observer
-from cp_queens.problems.rules import NoQueenOn
 
 _MAX_PIECES = 10  # a more crowded board needs the bounds of the general search
 _NODES_PER_UNIT = 5 * 10**7
@@ -31,15 +31,18 @@ _NODES_PER_TICK = _NODES_PER_UNIT // 50
 
 def applies(model: Model) -> bool:
     """To fixed numbers of pieces, where all else that matters is which pairs may not be."""
-    layout = model.problem.layout
-    return (
-        layout.size <= 64
-        and 2 <= layout.fewest_queens == layout.most_queens <= _MAX_PIECES
-        and all(group.size != "any" for group in layout.groups)
-        and all(isinstance(rule, NoQueenOn) for rule in model.problem.constraints)
-        and not (model.clauses or model.placed)
-        and not getattr(model.problem, "dominate", False)
-    )
+    layout = model.layout
+    if len(layout.groups) == 1 or layout.size > 64 or model.placed:
+        return False
+    if any(group.size == "any" for group in layout.groups):
+        return False
+    if not 2 <= layout.most_queens <= _MAX_PIECES:
+        return False
+    numbers: list[AnyConstraint] = [exactly(layout.most_queens, range(layout.literals))]
+    for index, group in enumerate(layout.groups):
+        numbers.append(exactly(int(group.size), layout.literals_of_group(index)))
+    others = [each for each in model.constraints if not isinstance(each, AtMostOne | AtMostOneSide)]
+    return set(others) == set(numbers)
 
 
 class Masks(NamedTuple):
@@ -53,11 +56,11 @@ class MixedCounter:
     """It splits once, on the square of the first piece."""
 
     def __init__(self, job: Job) -> None:
-        model, layout = job.model, job.model.problem.layout
-        self._layout, size, depth = model.layout, layout.size, len(layout.groups)
+        model, layout = job.model, job.model.layout
+        size, depth = layout.size, len(layout.groups)
         pairs = np.eye(layout.literals, dtype=bool)
-        for count in model.board_counts:
-            if count.is_clique:
+        for count in sides_as_pairs(model.constraints):
+            if isinstance(count, AtMostOne):
                 pairs[np.ix_(count.literals, count.literals)] = True
         clashes = pairs.reshape(size, depth, size, depth)
         # Those that rule out most go first, which keeps the tree narrow.
@@ -74,7 +77,7 @@ class MixedCounter:
         )
         free = [[s for s in range(size) if s * depth + g not in model.forbidden] for g in order]
         self._open = bits.packed(free, size).ravel()
-        self._first = model.squares(square * depth + order[0] for square in free[0])
+        self._first = layout.literals_of_group(order[0], free[0])
         self._depth, self._in_first = depth, sizes[order[0]]
 
     def is_large(self, subproblem: Subproblem) -> bool:
@@ -84,19 +87,14 @@ class MixedCounter:
         return subproblem == Subproblem() and len(self._first) >= self._in_first
 
     def split(self, subproblem: Subproblem) -> list[Subproblem]:
-        squares, choices = self._first, comb(len(self._first), self._in_first)
-        return [
-            Subproblem((square,), share=ways / choices, closed=squares[:index])
-            for index, square in enumerate(squares)
-            if (ways := comb(len(squares) - index - 1, self._in_first - 1))
-        ]
+        return split_on_first_piece(self._first, self._in_first)
 
     def tally(self, subproblem: Subproblem, effort: Effort) -> Tallies:
         opens = np.zeros((len(self._masks.group), len(self._open)), np.int64)
         opens[0] = self._open
         untried = opens[:, 0].copy()
-        for square in subproblem.placed:
-            untried[0] &= np.int64(1) << (self._layout.number(square) // self._depth)
+        for literal in subproblem.true:
+            untried[0] &= np.int64(1) << (literal // self._depth)
         piece = 0
         while piece >= 0:
             piece, found, nodes = search(self._masks, opens, untried, piece, _NODES_PER_TICK)

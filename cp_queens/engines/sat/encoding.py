@@ -12,8 +12,10 @@ from cp_queens.engines.sat.cardinality import CardinalityEncoder, Literals, nega
 from cp_queens.engines.sat.cnf import Cnf, check_size
 from cp_queens.engines.sat.expressions import ExpressionEncoder
 from cp_queens.expressions.tree import Node, Op
+from cp_queens.model.constraints import AnyConstraint, Cardinality, Holds, WeightedSum
 from cp_queens.model.model import Model
-from cp_queens.model.sums import LinearSum, inequalities, multiplied_out
+from cp_queens.model.rewriting import TreeWriter, sides_as_pairs
+from cp_queens.model.sums import WeightedCount, multiplied_out, weighted_count
 from cp_queens.problems.pieces import ROOK, Piece, Walker
 
 
@@ -55,7 +57,7 @@ class Encoding:
 
     def __init__(self, model: Model, at_most_one: str | None, *, is_dry_run: bool = False) -> None:
         self.model = model
-        layout = model.problem.layout
+        layout = model.layout
         self.variable_of = []
         for literal in range(layout.literals):
             square, group = divmod(literal, len(layout.groups))
@@ -65,8 +67,8 @@ class Encoding:
         self._expressions = ExpressionEncoder(self.cnf, self._literals_of_values)
         self._ceiling: int | None = None
         self._add_board()
-        for constraint in model.clauses:
-            self._require(constraint)
+        for constraint in sides_as_pairs(model.constraints):
+            self._add(constraint)
 
     def blocking_clause(self, true_literals: Iterable[int]) -> list[int]:
         """Return the clause that rules out one solution.
@@ -87,7 +89,7 @@ class Encoding:
         assert cost
         previous = self._ceiling
         self._ceiling = ceiling
-        if count := self._as_count(multiplied_out((1, cost))):
+        if count := self._as_count(weighted_count(multiplied_out((1, cost)), self.model.layout)):
             self._counts.tighten(count.literals, count.most_literals(ceiling - 1))
         elif previous is None:
             self._expressions.forbid(cost, lambda value: value is None or value >= ceiling)
@@ -102,8 +104,6 @@ class Encoding:
             self.cnf.add([-variable])
         if model.by_rows:
             self._add_lines()
-        for count in (*model.board_counts, *model.counts):
-            self._counts.between(self._variables(count.literals), count.low, count.high)
 
     def _add_lines(self) -> None:
         """Require one queen in each row and column, and at most one on the piece's other lines."""
@@ -116,43 +116,47 @@ class Encoding:
         for clique in Walker(Piece(piece.name, other_rides, piece.leaps), n, n).cliques:
             self._counts.at_most(self._variables(clique), 1)
 
-    def _require(self, constraint: Node) -> None:
-        """Require that an expression is defined and not 0."""
-        if self._require_as_count(constraint):
+    def _add(self, constraint: AnyConstraint) -> None:
+        if isinstance(constraint, Cardinality):
+            variables = self._variables(constraint.literals)
+            self._counts.between(variables, constraint.low, constraint.high)
+        elif isinstance(constraint, WeightedSum):
+            self._add_sum(constraint)
+        elif isinstance(constraint, Holds):
+            self._require(constraint.tree)
+
+    def _add_sum(self, total: WeightedSum) -> None:
+        """A sum that only adds and subtracts squares is a count. Any other is an expression."""
+        weights = dict(zip(total.literals, total.weights, strict=True))
+        count = self._as_count(WeightedCount(weights, 0))
+        if count is None:
+            for tree in TreeWriter(self.model.layout).trees(total):
+                self._require(tree)
             return
-        if constraint.op is Op.DISTINCT and constraint.total:
-            for literals in self._expressions.literals_by_value(constraint.args).values():
+        opposite = _SignedCount(count.minus, count.plus, 0)
+        for side, limit in ((count, total.high), (opposite, -total.low)):
+            if limit >= len(side.plus):
+                continue
+            is_counted_already = any(map(self._counts.has_unary_count, (side.plus, side.minus)))
+            if total.low == total.high or is_counted_already:
+                self._counts.difference_at_most(side.plus, side.minus, limit)
+            else:
+                self._counts.at_most(side.literals, side.most_literals(limit))
+
+    def _require(self, tree: Node) -> None:
+        """Require that an expression is defined and not 0."""
+        if tree.op is Op.DISTINCT and tree.total:
+            for literals in self._expressions.literals_by_value(tree.args).values():
                 self._counts.at_most(literals, 1)
         else:
-            self._expressions.forbid(constraint, lambda value: not value)
+            self._expressions.forbid(tree, lambda value: not value)
 
-    def _require_as_count(self, constraint: Node) -> bool:
-        """Encode a comparison that only counts squares, and return whether it was one."""
-        sides = inequalities(constraint)  # an equation has two, over the same squares
-        for side in sides:
-            count = self._as_count(side.total)
-            if count is None:
-                return False
-            equates_two_counts = side.is_equation and count.plus and count.minus
-            is_counted_already = any(map(self._counts.has_unary_count, (count.plus, count.minus)))
-            if equates_two_counts or is_counted_already:
-                self._counts.difference_at_most(count.plus, count.minus, side.limit - count.offset)
-            else:
-                self._counts.at_most(count.literals, count.most_literals(side.limit))
-        return bool(sides)
-
-    def _as_count(self, total: LinearSum) -> _SignedCount | None:
+    def _as_count(self, total: WeightedCount | None) -> _SignedCount | None:
         """Return a sum as a count, if it only adds and subtracts squares."""
-        if self.model.by_rows or not total.factors:
+        if total is None or not total.weights or not {1, -1}.issuperset(total.weights.values()):
             return None
-        plus, minus = [], []
-        for term, factor in total.factors.items():
-            if term.op is not Op.VAR or abs(factor) != 1:
-                return None
-            if factor == 1:
-                plus.append(self.variable_of[term.value])
-            else:
-                minus.append(self.variable_of[term.value])
+        plus = self._variables(literal for literal, weight in total.weights.items() if weight > 0)
+        minus = self._variables(literal for literal, weight in total.weights.items() if weight < 0)
         return _SignedCount(tuple(sorted(plus)), tuple(sorted(minus)), total.offset)
 
     def _literals_of_values(self, variable: int) -> Sequence[int]:

@@ -6,8 +6,7 @@ from contextlib import closing
 from cp_queens.engines.protocols import Batches, Bounds, Effort, Incumbent, Job, Subproblem
 from cp_queens.engines.sat.encoding import Encoding, encode
 from cp_queens.engines.sat.solver import DEFAULT_SOLVER, SatSolver
-from cp_queens.observer import Observer
-from cp_queens.problems.board import Square, as_batch
+from cp_queens.problems.board import as_batch
 
 
 class SatLister:
@@ -27,12 +26,11 @@ class SatLister:
         return [subproblem]
 
     def boards(self, subproblem: Subproblem, effort: Effort) -> Batches:
-        assumptions = [self._variable_of(square) for square in subproblem.placed]
-        assumptions += [-self._variable_of(square) for square in subproblem.closed]
+        variable_of, layout = self._encoding.variable_of, self._job.model.layout
+        true = [*map(layout.number, subproblem.placed), *subproblem.true]
+        assumptions = [variable_of[literal] for literal in true]
+        assumptions += [-variable_of[literal] for literal in subproblem.false]
         return _all_boards(self._encoding, self._job, effort, assumptions)
-
-    def _variable_of(self, square: Square) -> int:
-        return self._encoding.variable_of[self._job.model.layout.number(square)]
 
 
 class SatOptimizer:
@@ -73,11 +71,3 @@ def _all_boards(
             if not solver.has_board:
                 return
             yield solver.take_board()
-
-
-def load(job: Job, observer: Observer) -> type[SatLister]:
-    return SatLister
-
-
-def load_optimizer(job: Job, observer: Observer) -> type[SatOptimizer]:
-    return SatOptimizer

@@ -10,7 +10,6 @@ from cp_queens.engines.failures import Clash, Clause, EmptyGroup, Failure, False
 from cp_queens.engines.protocols import Batches, Effort, Job, Root, RowSplitter, Step, Subproblem
 from cp_queens.expressions.evaluate import evaluate
 from cp_queens.expressions.tree import postorder, variables_of
-from cp_queens.observer import Observer
 from cp_queens.problems.board import Square, as_batch
 from cp_queens.threads import TICK
 
@@ -21,7 +20,7 @@ class Textbook(RowSplitter, ABC):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self._clauses_ending_at: list[list[Clause]] = [[] for _ in range(self.n)]
-        for nodes in map(postorder, self.model.clauses):
+        for nodes in map(postorder, self.model.expressions):
             self._clauses_ending_at[max(variables_of(nodes), default=0)].append(nodes)
 
     @abstractmethod
@@ -193,11 +192,3 @@ def in_batches(search: Iterable[list[int] | None], job: Job) -> Batches:
             yield as_batch(found, job.model.n)
             found, due = [], time.monotonic() + TICK
     yield as_batch(found, job.model.n)
-
-
-def load_scan(job: Job, observer: Observer) -> type[Scan]:
-    return Scan
-
-
-def load_counters(job: Job, observer: Observer) -> type[Counters]:
-    return Counters

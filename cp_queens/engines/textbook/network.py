@@ -22,7 +22,7 @@ class Network:
         self._model, self._n = model, model.n
         self._narrow: dict[frozenset[int], list[Clause]] = defaultdict(list)
         self._wide: list[tuple[set[int], Clause]] = []
-        for clause in map(postorder, model.clauses):
+        for clause in map(postorder, model.expressions):
             if len(rows := variables_of(clause)) <= 2:
                 self._narrow[frozenset(rows)].append(clause)
             else:

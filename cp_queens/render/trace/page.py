@@ -6,7 +6,7 @@ from html import escape
 from cp_queens.engines import catalog
 from cp_queens.engines.textbook.landscape import Landscape
 from cp_queens.errors import printable
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Square, spaced
 from cp_queens.render import svg
 from cp_queens.render.scene import Marks, Panel, Scene

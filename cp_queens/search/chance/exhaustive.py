@@ -2,16 +2,17 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cp_queens.engines import catalog
-from cp_queens.engines.protocols import Batches, Effort, Job, Subproblem
-from cp_queens.model.model import Model
+from cp_queens.engines.protocols import Batches, Effort, Subproblem
 from cp_queens.problems.board import Batch
 from cp_queens.search.listing.boards import prepare
+from cp_queens.search.query import Query
 from cp_queens.search.run.ordered import in_order
 from cp_queens.search.run.run import Run
 
@@ -44,11 +45,13 @@ def _in_equal_parts(batches: Batches, size: int) -> Iterator[Batch]:
 class Descent:
     """For the classic board, where counting is some thirty times as quick as listing."""
 
-    def __init__(self, model: Model, jobs: int, run: Run, chance: np.random.Generator) -> None:
+    def __init__(self, query: Query, jobs: int, run: Run, chance: np.random.Generator) -> None:
         assert BACKTRACK.entry.tallier
-        self._model, self._jobs, self._run, self._chance = model, jobs, run, chance
-        self._lister = prepare(BACKTRACK, BACKTRACK.entry.lister, Job(model), run)
-        self._tallier = prepare(BACKTRACK, BACKTRACK.entry.tallier, Job(model, counting=True), run)
+        self._model, self._jobs, self._run, self._chance = query.model, jobs, run, chance
+        self._lister = prepare(BACKTRACK, BACKTRACK.entry.lister, query, run)
+        self._tallier = prepare(
+            BACKTRACK, BACKTRACK.entry.tallier, replace(query, counting=True), run
+        )
 
     def boards(self, count: int) -> Batches:
         if batches := list(self._below(Subproblem(), count, is_short=False)):

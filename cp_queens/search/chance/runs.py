@@ -20,9 +20,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cp_queens.engines import catalog
-from cp_queens.model.model import Model
 from cp_queens.problems.board import Batch
 from cp_queens.search.listing.sieve import Sieve
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run, Stopped, checked_seed
 from cp_queens.threads import TICK, Crew, Returned
 
@@ -52,12 +52,12 @@ class Harvest(NamedTuple):
 
 
 class Runs:
-    def __init__(self, model: Model, unique: bool, seed: int, jobs: int, run: Run) -> None:
+    def __init__(self, query: Query, unique: bool, seed: int, jobs: int, run: Run) -> None:
         self.run, self.jobs, self._seed, self._series = run, jobs, seed, count()
-        self.sieve = Sieve(catalog.engine("backtrack"), model, unique=unique)
+        self.sieve = Sieve(catalog.engine("backtrack"), query, unique=unique)
         with run.off_the_clock():
             trees = run.call(lambda: import_module("cp_queens.engines.native.particles.tree"))
-            self.tree: ParticleTree = run.call(lambda: trees.load(model, run.observer))
+            self.tree: ParticleTree = run.call(lambda: trees.load(query.model, run.observer))
 
     def chance(self) -> np.random.Generator:
         return np.random.default_rng([next(self._series), 0, self._seed])

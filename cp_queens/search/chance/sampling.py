@@ -9,15 +9,15 @@ from functools import partial
 
 from cp_queens.checker import checker_of
 from cp_queens.engines import auto
-from cp_queens.engines.protocols import Batches, Job
+from cp_queens.engines.protocols import Batches
 from cp_queens.errors import DisagreementError, InputError
-from cp_queens.model.model import Model
 from cp_queens.search.chance.estimating import ROUGH, Estimator, Verdict
 from cp_queens.search.chance.exhaustive import BACKTRACK, Descent, drawn_from
 from cp_queens.search.chance.rejection import Rejection
 from cp_queens.search.chance.runs import Runs
 from cp_queens.search.listing.boards import first_boards
 from cp_queens.search.listing.finding import Finder
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run, Stopped
 
 # Logarithms of work, which is in about nanoseconds.
@@ -29,16 +29,17 @@ _ADVICE = "--approximate gives nearly uniform ones much sooner"
 class Sampler:
     """`engine` names the way that is taken, once that is known."""
 
-    def __init__(self, model: Model, count: int, unique: bool, seed: int, jobs: int) -> None:
-        self._model, self._count, self._unique = model, count, unique
+    def __init__(self, query: Query, count: int, unique: bool, seed: int, jobs: int) -> None:
+        self._query, self._model = query, query.model
+        self._count, self._unique = count, unique
         self._seed, self._jobs, self.engine = seed, jobs, "particles"
 
     def boards(self, run: Run, *, approximate: bool, is_timed: bool) -> Batches:
         """There are none if there is no solution."""
         if self._model.impossible_queens:
             return
-        runs = Runs(self._model, self._unique, self._seed, self._jobs, run)
-        rough, checker = Estimator().reach(ROUGH, runs), checker_of(self._model.problem)
+        runs = Runs(self._query, self._unique, self._seed, self._jobs, run)
+        rough, checker = Estimator().reach(ROUGH, runs), checker_of(self._query.problem)
         if rough.is_exact and not rough.met:
             return
         run.done = 0.0
@@ -51,7 +52,7 @@ class Sampler:
 
     def _uniform(self, runs: Runs, rough: Verdict, is_timed: bool) -> Batches:
         run, model, cost = runs.run, self._model, math.log(runs.tree.cost)
-        can_count = model.squares_only and runs.sieve.keeps_all and BACKTRACK.fits(model)
+        can_count = model.is_classic and runs.sieve.keeps_all and BACKTRACK.fits(model)
         by_search = self._by_counts if can_count else self._from_a_listing
         if not rough.met:  # so there may be none, which rejection would never find out
             run.observer.remark("Random boards met no solution; going on with a complete search.")
@@ -71,11 +72,11 @@ class Sampler:
 
     def _by_counts(self, runs: Runs) -> Batches:
         self.engine = BACKTRACK.name
-        return Descent(self._model, self._jobs, runs.run, runs.chance()).boards(self._count)
+        return Descent(self._query, self._jobs, runs.run, runs.chance()).boards(self._count)
 
     def _from_a_listing(self, runs: Runs) -> Batches:
         engines = auto.to_exhaust("auto", self._model, "list every board")
-        finder = Finder(engines, Job(self._model), self._jobs, unique=self._unique, for_all=True)
+        finder = Finder(engines, self._query, self._jobs, unique=self._unique, for_all=True)
         try:
             yield from drawn_from(finder.boards(runs.run), self._count, runs.chance())
         finally:

@@ -14,7 +14,7 @@ from cp_queens.checker import checker_of
 from cp_queens.engines import auto
 from cp_queens.engines.auto import Contenders
 from cp_queens.engines.catalog import Engine
-from cp_queens.engines.protocols import NO_COST, Batches, Job
+from cp_queens.engines.protocols import NO_COST, Batches
 from cp_queens.errors import InputError
 from cp_queens.model.model import Model
 from cp_queens.problems.board import Batch
@@ -26,6 +26,7 @@ from cp_queens.search.counting.tallying import Counting, Workers
 from cp_queens.search.listing.boards import first_boards, listing
 from cp_queens.search.listing.finding import Finder
 from cp_queens.search.optimum import Best, OptimumSearch
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run, Status
 
 
@@ -52,33 +53,33 @@ class Attempt:
 
 class Task(NamedTuple):
     choose: Callable[[str, Model, bool], Contenders]  # by name, model, and if there is a seed
-    search: Callable[[Attempt, Contenders, Job, int, Run], None]
+    search: Callable[[Attempt, Contenders, Query, int, Run], None]
     needs_complete_engine: bool = True
 
 
-def _list(attempt: Attempt, engines: Contenders, job: Job, jobs: int, run: Run) -> None:
+def _list(attempt: Attempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
     if len(engines) == 1:  # a board that a loose `post` lets through is kept, to be shown
-        _keep(listing(engines[0], job, run, jobs, trust_posts=True), attempt, job, run)
+        _keep(listing(engines[0], query, run, jobs, trust_posts=True), attempt, query, run)
     else:
-        _find(Finder(engines, job, jobs, for_all=True), attempt, run)
+        _find(Finder(engines, query, jobs, for_all=True), attempt, run)
 
 
-def _first(attempt: Attempt, engines: Contenders, job: Job, jobs: int, run: Run) -> None:
-    job = replace(job, limit=1)
-    _find(Finder(engines, job, jobs, may_hand_over=auto.is_auto(attempt.name)), attempt, run)
+def _first(attempt: Attempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
+    query = replace(query, limit=1)
+    _find(Finder(engines, query, jobs, may_hand_over=auto.is_auto(attempt.name)), attempt, run)
 
 
 def _find(finder: Finder, attempt: Attempt, run: Run) -> None:
     try:
-        _keep(finder.boards(run), attempt, finder.job, run)
+        _keep(finder.boards(run), attempt, finder.query, run)
     finally:
         attempt.engine = finder.engine
 
 
-def _keep(batches: Batches, attempt: Attempt, job: Job, run: Run) -> None:
-    fits_a_byte = job.model.problem.layout.largest_code < 256
+def _keep(batches: Batches, attempt: Attempt, query: Query, run: Run) -> None:
+    fits_a_byte = query.problem.layout.largest_code < 256
     run.found = 0
-    with closing(first_boards(batches, job.limit)) as wanted:
+    with closing(first_boards(batches, query.limit)) as wanted:
         for batch in wanted:
             if not attempt.boards:
                 attempt.first_board_seconds = round(run.seconds, 6)
@@ -86,11 +87,9 @@ def _keep(batches: Batches, attempt: Attempt, job: Job, run: Run) -> None:
             run.found = attempt.count = attempt.count + len(batch)
 
 
-def _count(attempt: Attempt, engines: Contenders, job: Job, jobs: int, run: Run) -> None:
+def _count(attempt: Attempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
     workers = Workers(jobs, None)
-    counting = Counting(
-        engines, job.model, workers, unique=False, seed=job.seed, use_symmetry=False
-    )
+    counting = Counting(engines, query, workers, unique=False)
     try:
         counting.count(Ledger(), run)
     finally:
@@ -103,9 +102,9 @@ def _to_optimize(name: str, model: Model, _: bool) -> Contenders:
     return auto.to_optimize(name, model)
 
 
-def _optimize(attempt: Attempt, engines: Contenders, job: Job, jobs: int, run: Run) -> None:
-    best = Best(job.model, run, is_quiet=True)
-    search = OptimumSearch(engines, job, best, run, jobs)
+def _optimize(attempt: Attempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
+    best = Best(query, run, is_quiet=True)
+    search = OptimumSearch(engines, query, best, run, jobs)
     try:
         search.prove()
     finally:

@@ -8,15 +8,15 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from cp_queens.engines.auto import Contenders
-from cp_queens.engines.protocols import Job
 from cp_queens.errors import DisagreementError, InputError, shorten
 from cp_queens.model.model import Model
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.formula import Score
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.search.comparing.attempts import TASKS, Attempt, disputes
 from cp_queens.search.comparing.differences import Difference
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped
 
 RunStatus = Status | Literal["error"]
@@ -121,17 +121,17 @@ class Benchmark:
         try:
             if isinstance(case.problem, InputError):
                 raise case.problem
-            model = simplified(case.problem)
+            query = Query(simplified(case.problem), problem=case.problem, use_symmetry=False)
         except InputError as error:
             self.runs += (self._failed(_row(case, *pair), error) for pair in grid)
             return
         if not self.is_batch:  # refuse before any search
             for name, seed in grid:
-                self._choose(name, model, seed)
-        made = [self._attempt(case, model, name, seed, title) for name, seed in grid]
+                self._choose(name, query.model, seed)
+        made = [self._attempt(case, query, name, seed, title) for name, seed in grid]
         attempts = [attempt for attempt in made if attempt]
         try:
-            self._judge(case.name, model.problem, attempts, title)
+            self._judge(case.name, query.problem, attempts, title)
         except (InputError, MemoryError) as error:  # answers that are not checked are no answers
             self.runs[first:] = [self._failed(row, error) for row in self.runs[first:]]
 
@@ -139,13 +139,13 @@ class Benchmark:
         return TASKS[self.task].choose(name, model, seed is not None)
 
     def _attempt(
-        self, case: Case, model: Model, name: str, seed: int | None, title: str
+        self, case: Case, query: Query, name: str, seed: int | None, title: str
     ) -> Attempt | None:
         row = _row(case, name, seed)
         try:
-            engines = self._choose(name, model, seed)
+            engines = self._choose(name, query.model, seed)
             attempt = Attempt(name, seed, engines[0])
-            stats = self._search(attempt, engines, model, f"{title}, {attempt.label}")
+            stats = self._search(attempt, engines, query, f"{title}, {attempt.label}")
         except (InputError, MemoryError) as error:
             self.runs.append(self._failed(row, error))
             return None
@@ -165,13 +165,13 @@ class Benchmark:
             raise Stopped("interrupted")
         return attempt
 
-    def _search(self, attempt: Attempt, engines: Contenders, model: Model, activity: str) -> Stats:
-        job = Job(model, use_symmetry=False, seed=attempt.seed)
+    def _search(self, attempt: Attempt, engines: Contenders, query: Query, activity: str) -> Stats:
+        query = replace(query, seed=attempt.seed)
         run = Run(self.time_limit, self.observer, activity)
         self.observer.progress(run.progress())  # a short run would never report by itself
         try:
             with Ending() as ending:
-                TASKS[self.task].search(attempt, engines, job, self.jobs, run)
+                TASKS[self.task].search(attempt, engines, query, self.jobs, run)
             attempt.status = ending.status
         except DisagreementError as error:
             attempt.objection = str(error)

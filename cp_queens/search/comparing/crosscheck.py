@@ -7,12 +7,12 @@ from typing import Literal, TypeAlias
 from cp_queens.engines import catalog
 from cp_queens.engines.auto import Contenders
 from cp_queens.engines.catalog import Engine
-from cp_queens.engines.protocols import Job
 from cp_queens.errors import DisagreementError, InputError
 from cp_queens.model.model import Model
 from cp_queens.search.comparing.differences import Answer, find_differences, finds
 from cp_queens.search.listing.boards import first_boards, listing
 from cp_queens.search.optimum import Best, OptimumSearch
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 
 Verdict: TypeAlias = Literal["confirmed", "timeout", "interrupted", "not_run"]
@@ -61,30 +61,30 @@ def cross_check(
 
 
 def confirm_boards(
-    answer: Answer, job: Job, jobs: int, unique: bool, second: Engine, run: Run
+    answer: Answer, query: Query, jobs: int, unique: bool, second: Engine, run: Run
 ) -> None:
-    problem = job.model.problem
+    problem = query.problem
     # Engines have different orders of their own, so then there is no list to hold against ours.
-    if sum(map(len, answer.batches)) == job.limit and not job.in_order:
+    if sum(map(len, answer.batches)) == query.limit and not query.in_order:
         found = [
             batch[[finds(second, problem, board, run) for board in batch.tolist()]]
             for batch in answer.batches
         ]
     else:
-        need_second_engine([answer.engine], job.model)
-        search = listing(second, replace(job, use_symmetry=False), run, jobs, unique=unique)
-        found = list(first_boards(search, job.limit))
-    _need_agreement([answer, Answer(second, found, True)], job, run)
+        need_second_engine([answer.engine], query.model)
+        search = listing(second, replace(query, use_symmetry=False), run, jobs, unique=unique)
+        found = list(first_boards(search, query.limit))
+    _need_agreement([answer, Answer(second, found, True)], query, run)
 
 
 def confirm_optimum(
-    first: Engine, best: Best, job: Job, jobs: int, wants_all: bool, second: Engine, run: Run
+    first: Engine, best: Best, query: Query, jobs: int, wants_all: bool, second: Engine, run: Run
 ) -> None:
     """The checker vouches for the first engine's boards, so the second has only to prove that
     nothing is better; and to list the ties, if all were wanted."""
-    rival = Best(job.model, run, below=best.cost, is_quiet=True)
+    rival = Best(query, run, below=best.cost, is_quiet=True)
     rival.keeps_ties = wants_all
-    OptimumSearch([second], job, rival, run, jobs).prove()
+    OptimumSearch([second], query, rival, run, jobs).prove()
     if rival.cost < best.cost:
         claim = best.value(best.cost) if best.boards else "no board"
         raise DisagreementError(
@@ -92,10 +92,10 @@ def confirm_optimum(
             f"but {second.name} gives {rival.value(rival.cost)}"
         )
     _need_agreement(
-        [Answer(first, best.boards, True), Answer(second, rival.boards, wants_all)], job, run
+        [Answer(first, best.boards, True), Answer(second, rival.boards, wants_all)], query, run
     )
 
 
-def _need_agreement(answers: list[Answer], job: Job, run: Run) -> None:
-    if differences := find_differences(job.model.problem, answers, run, brute_force=False):
+def _need_agreement(answers: list[Answer], query: Query, run: Run) -> None:
+    if differences := find_differences(query.problem, answers, run, brute_force=False):
         raise DisagreementError(f"the cross-check failed at {differences[0]}")

@@ -1,22 +1,24 @@
 """The count of a job from one engine: on threads or a cluster, by symmetry where it applies."""
 
-from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from cp_queens.engines.auto import Contenders
 from cp_queens.engines.catalog import MAX_OPEN_ROWS, Engine, Trait
+from cp_queens.engines.loaders import Maker
 from cp_queens.engines.protocols import Effort, Job, Lister, Subproblem, Tallier, Tallies
-from cp_queens.model.model import Model
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
-from cp_queens.problems.problem import AnyProblem
+from cp_queens.problems.formula import Formula
+from cp_queens.problems.problem import AnyProblem, Problem
 from cp_queens.problems.symmetry import ALL_SYMMETRIES
 from cp_queens.search.counting.cluster import ClusterPool
 from cp_queens.search.counting.dispatch import Dispatcher, Ledger, Pool, Tally, ThreadPool
+from cp_queens.search.listing.boards import prepare
 from cp_queens.search.listing.finding import Race
 from cp_queens.search.listing.sieve import Sieve
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run
 
 
@@ -32,20 +34,18 @@ class Counting:
     def __init__(
         self,
         engines: Contenders,
-        model: Model,
+        query: Query,
         workers: Workers,
         *,
         unique: bool,
-        use_symmetry: bool = True,
-        seed: int | None = None,
     ) -> None:
         self.engine, self._engines, self._workers = engines[0], engines, workers
-        use_symmetry = use_symmetry and not self.engine.has(Trait.IGNORES_SYMMETRY)
-        self._uses_burnside = unique and use_symmetry and _burnside_applies(model)
+        use_symmetry = query.use_symmetry and not self.engine.has(Trait.IGNORES_SYMMETRY)
+        self._uses_burnside = unique and use_symmetry and _burnside_applies(query)
 
         self.sieves_classes = unique and not self._uses_burnside
-        self._job = Job(
-            model, counting=True, use_symmetry=use_symmetry and not self.sieves_classes, seed=seed
+        self._query = replace(
+            query, counting=True, use_symmetry=use_symmetry and not self.sieves_classes
         )
         self._total = self._symmetric = 0
 
@@ -63,12 +63,14 @@ class Counting:
             self._total = max(self._total, run.found)
         if self._uses_burnside:
             run.activity = "counting the symmetric boards"
-            self._symmetric = _symmetric_boards(self.engine, self._job.model, self._workers, run)
+            self._symmetric = _symmetric_boards(
+                self.engine, self._query.problem, self._workers, run
+            )
 
     def _count(self, ledger: Ledger, run: Run) -> int:
         # A race is neither recorded nor shared with a cluster, so it has no place in a long count.
         if len(self._engines) > 1 and not ledger.is_stored and self._workers.scheduler is None:
-            race = Race(self._engines, self._job, run, unique=self.sieves_classes, for_all=True)
+            race = Race(self._engines, self._query, run, unique=self.sieves_classes, for_all=True)
             try:
                 is_finished = race.decide()
             finally:
@@ -76,16 +78,16 @@ class Counting:
             if is_finished:
                 return sum(map(len, race.boards()))
             race.abandon()
-        return _tally(self.engine, self._job, self.sieves_classes, ledger, self._workers, run)
+        return _tally(self.engine, self._query, self.sieves_classes, ledger, self._workers, run)
 
 
 def _tally(
-    engine: Engine, job: Job, unique: bool, ledger: Ledger, workers: Workers, run: Run
+    engine: Engine, query: Query, unique: bool, ledger: Ledger, workers: Workers, run: Run
 ) -> int:
     """If the run stops first, `run.found` is a lower bound."""
-    with run.off_the_clock():
-        make = run.call(lambda: _load(engine, job, unique, run.observer))
-    tallier = run.call(make)
+    tallier = prepare(
+        engine, partial(_load, engine, Sieve(engine, query, unique=unique)), query, run
+    )
     keep_short = workers.scheduler is not None or ledger.is_stored
     dispatcher = Dispatcher(ledger, tallier, run, keep_short=keep_short)
     if ledger.pending:
@@ -94,37 +96,38 @@ def _tally(
             pool = ThreadPool(tallier.tally, workers.jobs)
         else:
             # A tree can be too deep to pickle, so each worker lowers the problem anew.
-            options = job.model.problem, job.use_symmetry, job.seed, unique
+            options = query.problem, query.use_symmetry, query.seed, unique
             pool = ClusterPool(workers.scheduler, partial(_worker_tally, engine, *options), run)
         dispatcher.count(pool)
     return ledger.total
 
 
-def _burnside_applies(model: Model) -> bool:
+def _burnside_applies(query: Query) -> bool:
     """The number of classes is the average number of solutions that a symmetry leaves alone.
 
     No reflection leaves one alone, since a queen would attack her own image, so it is enough to
     count all solutions, those that a half turn keeps, and those that the quarter turns keep.
     Which counts this covers is a part of the checkpoint format.
     """
+    model, problem = query.model, query.problem
     return (
-        model.by_rows
-        and not model.is_simplified
+        isinstance(problem, Problem)
+        and not any(isinstance(rule, Formula) for rule in problem.constraints)
         and model.piece.has_both_diagonals
         and 1 < model.n <= MAX_OPEN_ROWS
         and model.symmetries == ALL_SYMMETRIES
     )
 
 
-def _symmetric_boards(engine: Engine, model: Model, workers: Workers, run: Run) -> int:
+def _symmetric_boards(engine: Engine, problem: AnyProblem, workers: Workers, run: Run) -> int:
     """What Burnside's lemma adds to the count of all solutions, before it divides by 8."""
-    half, quarter = (
-        _tally(engine, Job(turned, counting=True), False, Ledger(), workers, run)
-        for turned in (
-            simplified(model.problem.require(f"symmetric({turn})")) for turn in (180, 90)
-        )
-    )
-    return half + 2 * quarter
+
+    def kept_by(degrees: int) -> int:
+        turned = problem.require(f"symmetric({degrees})")
+        query = Query(simplified(turned), problem=turned, counting=True)
+        return _tally(engine, query, False, Ledger(), workers, run)
+
+    return kept_by(180) + 2 * kept_by(90)
 
 
 class _ListingTallier:
@@ -139,16 +142,19 @@ class _ListingTallier:
             yield from map(len, batches)
 
 
-def _load(engine: Engine, job: Job, unique: bool, observer: Observer) -> Callable[[], Tallier]:
-    sieve = Sieve(engine, job.model, unique=unique)
+def _load(engine: Engine, sieve: Sieve, job: Job, observer: Observer) -> Maker[Tallier]:
     if sieve.keeps_all and engine.entry.tallier:
-        return engine.load(engine.entry.tallier, job, observer)
-    make = engine.load(engine.entry.lister, job, observer)
-    return lambda: _ListingTallier(make(), sieve)
+        return engine.entry.tallier(job, observer)
+    make = engine.entry.lister(job, observer)
+    return lambda job: _ListingTallier(make(job), sieve)
 
 
 def _worker_tally(
     engine: Engine, problem: AnyProblem, use_symmetry: bool, seed: int | None, unique: bool
 ) -> Tally:
-    job = Job(simplified(problem), counting=True, use_symmetry=use_symmetry, seed=seed)
-    return _load(engine, job, unique, Observer())().tally
+    query = Query(
+        simplified(problem), problem=problem, counting=True, use_symmetry=use_symmetry, seed=seed
+    )
+    job = engine.own_job(query)
+    make = _load(engine, Sieve(engine, query, unique=unique), job, Observer())
+    return make(job).tally

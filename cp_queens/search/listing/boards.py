@@ -6,26 +6,29 @@ from contextlib import closing
 import numpy as np
 
 from cp_queens.engines.catalog import Ability, Engine, Loader, Trait
-from cp_queens.engines.protocols import Batches, Effort, Job, Splitter, Subproblem
+from cp_queens.engines.protocols import Batches, Effort, Splitter, Subproblem
 from cp_queens.problems.board import Batch
 from cp_queens.problems.layout import Layout
 from cp_queens.problems.symmetry import MIRROR
 from cp_queens.search.listing.sieve import Sieve
+from cp_queens.search.query import Query
 from cp_queens.search.run.ordered import in_order
 from cp_queens.search.run.run import Ending, Run
 
 _MAX_MIRRORED_CELLS = 2**22
 
 
-def prepare(engine: Engine, loader: Loader[Ability], job: Job, run: Run) -> Ability:
+def prepare(engine: Engine, loader: Loader[Ability], query: Query, run: Run) -> Ability:
+    """Return an engine that is set up for a query. Importing and compiling are not search time."""
+    job = run.call(lambda: engine.own_job(query))
     with run.off_the_clock():
-        make = run.call(lambda: engine.load(loader, job, run.observer))
-    return run.call(make)
+        make = run.call(lambda: loader(job, run.observer))
+    return run.call(lambda: make(job))
 
 
 def listing(
     engine: Engine,
-    job: Job,
+    query: Query,
     run: Run,
     jobs: int,
     *,
@@ -38,13 +41,13 @@ def listing(
     No subproblem is searched past the job's limit, so the caller must not read past it either.
     """
     run.check()
-    lister = prepare(engine, engine.entry.lister, job, run)
-    sieve = Sieve(engine, job.model, unique=unique, trust_posts=trust_posts)
+    lister = prepare(engine, engine.entry.lister, query, run)
+    sieve = Sieve(engine, query, unique=unique, trust_posts=trust_posts)
 
     def search_subproblem(subproblem: Subproblem) -> Batches:
         effort = Effort()
         try:
-            yield from first_boards(sieve.sifted(lister.boards(subproblem, effort)), job.limit)
+            yield from first_boards(sieve.sifted(lister.boards(subproblem, effort)), query.limit)
         finally:
             run.add_effort(effort)
 
@@ -56,17 +59,17 @@ def listing(
             run,
         )
 
-    if job.in_order and not engine.keeps_order(job):
+    if query.in_order and not engine.keeps_order(query):
         yield from _sorted(search([Subproblem()]))
-    elif sieve.keeps_all and _mirroring_pays(engine, job) and lister.is_large(Subproblem()):
-        yield from _by_mirroring(lister.split(Subproblem()), search, job.model.problem.layout)
+    elif sieve.keeps_all and _mirroring_pays(engine, query) and lister.is_large(Subproblem()):
+        yield from _by_mirroring(lister.split(Subproblem()), search, query.problem.layout)
     else:
         yield from search([Subproblem()])
 
 
-def _mirroring_pays(engine: Engine, job: Job) -> bool:
-    is_wanted = job.in_order and job.use_symmetry and engine.has(Trait.SLOW_PER_BOARD)
-    return is_wanted and job.model.by_rows and MIRROR in job.model.symmetries
+def _mirroring_pays(engine: Engine, query: Query) -> bool:
+    is_wanted = query.in_order and query.use_symmetry and engine.has(Trait.SLOW_PER_BOARD)
+    return is_wanted and query.model.by_rows and MIRROR in query.model.symmetries
 
 
 def _by_mirroring(

@@ -10,11 +10,12 @@ from cp_queens.checker import checker_of
 from cp_queens.engines import auto
 from cp_queens.engines.auto import Contenders
 from cp_queens.engines.catalog import Engine
-from cp_queens.engines.protocols import Batches, Effort, Job, Subproblem
+from cp_queens.engines.protocols import Batches, Effort, Subproblem
 from cp_queens.errors import DisagreementError
 from cp_queens.problems.board import Batch, digest
 from cp_queens.search.listing.boards import first_boards, listing, prepare
 from cp_queens.search.listing.sieve import Sieve
+from cp_queens.search.query import Query
 from cp_queens.search.run.ordered import in_order
 from cp_queens.search.run.run import Ending, Run, Stopped
 from cp_queens.search.run.turns import Contender, take_turns
@@ -30,7 +31,7 @@ class Finder:
     def __init__(
         self,
         engines: Contenders,
-        job: Job,
+        query: Query,
         jobs: int,
         *,
         unique: bool = False,
@@ -39,7 +40,7 @@ class Finder:
         split: bool = True,
     ) -> None:
         self.engine, self._engines = engines[0], engines
-        self.job, self.jobs, self.unique = job, jobs, unique
+        self.query, self.jobs, self.unique = query, jobs, unique
         self._for_all, self._may_hand_over, self._split = for_all, may_hand_over, split
 
     def boards(self, run: Run) -> Batches:
@@ -48,7 +49,7 @@ class Finder:
             return self._by_turns(run)
         if self.engine.is_complete:
             return self._listing(run)
-        successors = auto.complete(self.job.model) if self._may_hand_over else []
+        successors = auto.complete(self.query.model) if self._may_hand_over else []
 
         def hand_over() -> Batches:
             self.engine, self._engines = successors[0], successors
@@ -56,13 +57,15 @@ class Finder:
             return self.boards(run)
 
         successor = hand_over if successors else None
-        return sampling(self.engine, self.job, run, unique=self.unique, successor=successor)
+        return sampling(self.engine, self.query, run, unique=self.unique, successor=successor)
 
     def _listing(self, run: Run) -> Batches:
-        return listing(self.engine, self.job, run, self.jobs, unique=self.unique, split=self._split)
+        return listing(
+            self.engine, self.query, run, self.jobs, unique=self.unique, split=self._split
+        )
 
     def _by_turns(self, run: Run) -> Batches:
-        race = Race(self._engines, self.job, run, unique=self.unique, for_all=self._for_all)
+        race = Race(self._engines, self.query, run, unique=self.unique, for_all=self._for_all)
         with Ending() as ending:
             is_finished = race.decide()
         self.engine = race.leader
@@ -92,10 +95,10 @@ class Race:
     """
 
     def __init__(
-        self, engines: Contenders, job: Job, run: Run, *, unique: bool, for_all: bool
+        self, engines: Contenders, query: Query, run: Run, *, unique: bool, for_all: bool
     ) -> None:
-        self._job, self._run, self._for_all = replace(job, counting=False), run, for_all
-        self._sieves = {engine: Sieve(engine, job.model, unique=unique) for engine in engines}
+        self._query, self._run, self._for_all = replace(query, counting=False), run, for_all
+        self._sieves = {engine: Sieve(engine, query, unique=unique) for engine in engines}
         self._found: dict[Engine, list[Batch]] = {engine: [] for engine in engines}
         self._would_split: dict[Engine, bool] = {}
         self._contenders = [Contender(each, partial(self._start, each)) for each in engines]
@@ -126,7 +129,7 @@ class Race:
     def boards(self) -> Batches:
         """All the winner's boards, as `listing` gives them."""
         assert self._winner
-        found, limit = self.found, self._job.limit
+        found, limit = self.found, self._query.limit
         left = None if limit is None else limit - sum(map(len, found))
         rest = self._sieves[self.leader].sifted(self._winner.rest_of_search())
         try:
@@ -143,7 +146,7 @@ class Race:
             self._winner.retire()
 
     def _start(self, engine: Engine, effort: Effort) -> Batches:
-        lister = prepare(engine, engine.entry.lister, self._job, self._run)
+        lister = prepare(engine, engine.entry.lister, self._query, self._run)
         self._would_split[engine] = lister.is_large(Subproblem())
         return lister.boards(Subproblem(), effort)
 
@@ -161,16 +164,16 @@ class Race:
 
 def sampling(
     engine: Engine,
-    job: Job,
+    query: Query,
     run: Run,
     *,
     unique: bool = False,
     successor: Callable[[], Batches] | None = None,
 ) -> Batches:
     """Without a `successor`, it ends in Stopped("gave_up")."""
-    checker = checker_of(job.model.problem)
+    checker = checker_of(query.problem)
     given: set[bytes] = set()
-    with closing(listing(engine, job, run, 1, unique=unique)) as batches:
+    with closing(listing(engine, query, run, 1, unique=unique)) as batches:
         for batch in batches:
             if not run.call(partial(checker.accepts, batch)).all():
                 raise DisagreementError(f"the checker rejects a board from the {engine.key} engine")

@@ -12,9 +12,9 @@ from cp_queens.checker.base import BaseChecker
 from cp_queens.engines.catalog import Engine, Trait
 from cp_queens.engines.protocols import Batches, Effort
 from cp_queens.errors import DisagreementError, shorten
-from cp_queens.model.model import Model
 from cp_queens.problems.board import Batch
 from cp_queens.problems.symmetry import IDENTITY
+from cp_queens.search.query import Query
 from cp_queens.threads import TICK
 
 _WORK_PER_CALL = 1e-4  # of a user's Python, whose real cost cannot be counted
@@ -28,14 +28,16 @@ class Sieve:
     """
 
     def __init__(
-        self, engine: Engine, model: Model, *, unique: bool = False, trust_posts: bool = False
+        self, engine: Engine, query: Query, *, unique: bool = False, trust_posts: bool = False
     ) -> None:
-        self._model, self._unique, self._trust_posts = model, unique, trust_posts
+        self._model, self._problem = query.model, query.problem
+        self._user_rules = query.problem.user_rules
+        self._unique, self._trust_posts = unique, trust_posts
         self._reads_post, self._can_pause = (
             engine.has(Trait.READS_POST),
             not engine.has(Trait.CANNOT_PAUSE),
         )
-        self.keeps_all = not unique and not model.user_rules
+        self.keeps_all = not unique and not self._user_rules
 
     def sifted(self, batches: Batches) -> Batches:
         with closing(batches):
@@ -43,7 +45,7 @@ class Sieve:
                 yield from map(self._model.as_stated, batches)
                 return
             # It grows and shrinks to what can be sifted in a tick. A user's Python may be slow.
-            size = 1 if self._model.user_rules else 2**10
+            size = 1 if self._user_rules else 2**10
             for batch in map(self._model.as_stated, batches):
                 if not len(batch):
                     yield batch
@@ -57,12 +59,12 @@ class Sieve:
     def in_a_turn(self, batch: Batch, effort: Effort) -> Batches:
         """One batch of an engine that takes turns, and so pays for the sifting if it can."""
         if self._can_pause:
-            effort.allowance -= _WORK_PER_CALL * len(batch) * len(self._model.user_rules)
+            effort.allowance -= _WORK_PER_CALL * len(batch) * len(self._user_rules)
         return self.sifted(each for each in [batch])
 
     def _sift(self, boards: Batch) -> Batch:
-        layout = self._model.problem.layout
-        for rule in self._model.user_rules:
+        layout = self._problem.layout
+        for rule in self._user_rules:
             was_posted = self._reads_post and rule.has_post
             if was_posted and self._trust_posts:
                 continue
@@ -78,11 +80,11 @@ class Sieve:
 
     @cached_property
     def _checker(self) -> BaseChecker:
-        return checker_of(self._model.problem)
+        return checker_of(self._problem)
 
     def smallest_of_each_class(self, boards: Batch) -> Batch:
         """A board gives way to a smaller image of itself only if that is a solution too."""
-        layout = self._model.problem.layout
+        layout = self._problem.layout
         for symmetry in sorted(layout.symmetries - {IDENTITY}, key=lambda each: each.transpose):
             images = layout.images(boards, symmetry)
             first_difference = np.arange(len(boards)), (images != boards).argmax(axis=1)

@@ -39,7 +39,8 @@ def take_turns(search, effort, schedule, record):
 
 def load(name, ability, job):
     engine = catalog.engine(name)
-    return engine.load(getattr(engine.entry, ability), job, Observer())()
+    job = engine.own_job(job)
+    return getattr(engine.entry, ability)(job, Observer())(job)
 
 
 def list_in_turns(name, job, schedule):

@@ -13,7 +13,7 @@ from piece_problems import MOVES, Setting, breaks_peace
 from cp_queens import GridProblem, count, optimize
 from cp_queens.engines.native import armies, mixed
 from cp_queens.engines.protocols import NO_COST, Effort, Job, Subproblem
-from cp_queens.model.simplify import simplified
+from cp_queens.model.passes import simplified
 
 pytestmark = pytest.mark.slow
 
@@ -115,7 +115,7 @@ def test_armies_match_brute_force(seed):
 @pytest.mark.parametrize(("n", "colours", "size"), [(5, 2, 4), (6, 2, 5), (5, 3, 1)])
 def test_symmetry_leaves_out_only_images(n, colours, size):
     model = simplified(GridProblem(n, armies=colours).maximize("army"))
-    layout, offers = model.problem.layout, {}
+    layout, offers = model.layout, {}
     for use_symmetry in (True, False):
         incumbent = Refuser(layout, ceiling=1 - size)
         list(

@@ -19,6 +19,7 @@ from cp_queens.engines.native.squares import bits
 from cp_queens.engines.native.squares.engine import SquarePlan, SquareSearch
 from cp_queens.engines.protocols import Effort, Job, Subproblem
 from cp_queens.model.lowering import lower
+from cp_queens.model.passes.linear import linear_expressions_as_counts
 
 # A RuntimeWarning is NumPy's word for an overflow.
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error::RuntimeWarning")]
@@ -96,7 +97,8 @@ def row_node(plan, placed, closed):
 
 
 def square_node(plan, placed, closed):
-    model, node = plan.model, Subproblem(tuple(placed), closed=tuple(closed))
+    model, number = plan.model, plan.model.layout.number
+    node = Subproblem(true=tuple(map(number, placed)), false=tuple(map(number, closed)))
     root = SquareSearch(plan, node).root()
     left = bits.members(root.node.open | root.node.queens, model.layout.size) if root else []
     found = SquareSearch(plan, node).boards(Effort(), 1000, 10**9).tolist()
@@ -110,7 +112,7 @@ def test_a_propagator_removes_squares_but_no_solution(name):
         n, visit = problem.n, partial(row_node, RowPlan(lower(problem)))
         boards = [tuple(enumerate(q)) for q in permutations(range(n))]
     else:
-        plan = SquarePlan(Job(lower(problem)), with_cost=False)
+        plan = SquarePlan(Job(linear_expressions_as_counts(lower(problem))), with_cost=False)
         n, visit = problem.rows, partial(square_node, plan)
         boards = list(combinations(squares(n), problem.queens))
     solutions, useful = [board for board in boards if holds(board)], 0

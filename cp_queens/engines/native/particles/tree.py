@@ -29,9 +29,10 @@ from cp_queens.engines.native.squares.rules import SquareRules
 from cp_queens.engines.native.squares.tables import Expressions, make_tables
 from cp_queens.engines.protocols import Job
 from cp_queens.errors import InputError
-from cp_queens.expressions import build
 from cp_queens.expressions.tree import postorder
+from cp_queens.model.constraints import ExactlyOne
 from cp_queens.model.model import Model
+from cp_queens.model.rewriting import restricted
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Batch
 from cp_queens.problems.pieces import COLUMN, ROW
@@ -73,6 +74,8 @@ class ParticleTree:
                 f"{model.open_rows:,}; solve --limit K --seed N gives boards of any size, which "
                 "are not uniform"
             )
+        if model.by_rows:
+            model = restricted(model, [ExactlyOne])
         self.model, self._board = model, OpenBoard(model) if model.by_rows else None
         ground = _of_rows(self._board) if self._board else _of_squares(model, even)
         is_open, attacks, quotas, covers, lines, fewest, most, values, program = ground
@@ -219,7 +222,7 @@ def _of_squares(model: Model, even: bool) -> Ground:
         quotas += [Need(bits.members(p, rules.size), 1, delay) for p in partitions.squares[:parts]]
     program = None
     if rules.sums or rules.expressions:
-        clauses = [postorder(build.truth(clause)) for clause in model.clauses]
+        clauses = [postorder(tree) for tree in rules.as_expressions()]
         program = assemble(clauses, range(rules.size), {})
     return Ground(
         np.isin(np.arange(rules.size), rules.free),

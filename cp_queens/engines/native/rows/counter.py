@@ -36,7 +36,7 @@ Lanes = NDArray[np.int32]
 def lanes_win(model: Model) -> bool:
     """Row by row is best on open boards. On tight ones, the choice of row matters more.
     Plain Python has no lanes."""
-    if IS_INTERPRETED or not model.squares_only or model.n > _MAX_SIZE:
+    if IS_INTERPRETED or not model.is_classic or model.n > _MAX_SIZE:
         return False
     free = OpenBoard(model).free
     return bool(free.sum() >= free.size / 2)

@@ -36,7 +36,7 @@ class RowPlan:
         self.book: RuleBook | None = None
         self.surrogate: Surrogate | None = None
         self._bound = cost.low if cost else 0
-        if not self.tables or not (model.clauses or cost):
+        if not self.tables or not (model.expressions or cost):
             return
         self.book = book = RuleBook(self.open_board, self.tables, cost)
         self.tables = tables = book.tables
@@ -176,7 +176,7 @@ class RowSearch:
 
 def compile_for(job: Job, cost: Node | None) -> None:
     """Only the parts of the kernel that the job needs, by running a small problem like it."""
-    if not (job.model.clauses or cost):
+    if not (job.model.expressions or cost):
         return _compile()
     _compile_tabulation()
     rules = SortedRules(OpenBoard(job.model), cost)

@@ -46,7 +46,9 @@ class SortedRules:
     def __init__(self, open_board: OpenBoard, cost: Node | None) -> None:
         self._terms = terms = Terms(open_board)
         self._cost = cost
-        origins = {part: clause for clause in open_board.model.clauses for part in _parts(clause)}
+        origins = {
+            part: clause for clause in open_board.model.expressions for part in _parts(clause)
+        }
         self.narrow = [part for part in origins if terms.width(part) in _NARROW_WIDTHS]
         wide = [part for part in origins if terms.width(part) not in _NARROW_WIDTHS]
         self.roots = [cost, *wide] if cost else wide

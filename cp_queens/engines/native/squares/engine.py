@@ -57,7 +57,7 @@ class SquarePlan:
         return cost
 
     def search(self, kept: list[Square], chance: np.random.RandomState) -> "SquareSearch":
-        return SquareSearch(self, Subproblem(tuple(kept)))
+        return SquareSearch(self, Subproblem(true=tuple(map(self.model.layout.number, kept))))
 
 
 class RootNode(NamedTuple):
@@ -72,11 +72,11 @@ class SquareSearch:
         model, rules, layout = plan.model, plan.rules, plan.model.layout
         stack = new_stack(
             layout.width + 2,
-            layout.size,
+            layout.literals,
             len(rules.covers),
             len(rules.quotas),
-            placed={*model.placed, *map(layout.number, subproblem.placed)},
-            closed=model.forbidden.union(map(layout.number, subproblem.closed)),
+            placed={*model.placed, *subproblem.true},
+            closed=model.forbidden.union(subproblem.false),
         )
         self.limits, self.work, self._depth = rules.limits(), 0, 0
         self._plan, self._width = plan, layout.width
@@ -137,26 +137,27 @@ def split(plan: SquarePlan, subproblem: Subproblem) -> list[Subproblem] | None:
     if root is None or root.moves in ([], [STOP]):
         return None
     node, moves = root
-    placed = _squares(plan, node.queens)
-    closed = _squares(plan, ~(node.open | node.queens))
+    placed = _literals(plan, node.queens)
+    closed = _literals(plan, ~(node.open | node.queens))
     rest = 0.0
     if not node.facts.is_exhaustive:
         missed = 1 - len(moves) / (plan.rules.size - len(placed) - len(closed))
         needed = search.limits.fewest_queens - len(placed)
         rest = min(_MOST_FOR_THE_REST, missed**needed) if needed > 0 else 0.5
-    squares = plan.model.squares(moves)
     share = subproblem.share * (1 - rest) / len(moves)
     parts = [
-        Subproblem((*placed, square), share=share, closed=closed + squares[:tried])
-        for tried, square in enumerate(squares)
+        Subproblem(share=share, true=(*placed, move), false=(*closed, *moves[:tried]))
+        for tried, move in enumerate(moves)
     ]
     if not node.facts.is_exhaustive:
-        parts.append(Subproblem(placed, share=subproblem.share * rest, closed=closed + squares))
+        parts.append(
+            Subproblem(share=subproblem.share * rest, true=placed, false=(*closed, *moves))
+        )
     return parts
 
 
-def _squares(plan: SquarePlan, row: Words) -> tuple[Square, ...]:
-    return plan.model.squares(bits.members(row, plan.rules.size))
+def _literals(plan: SquarePlan, row: Words) -> tuple[int, ...]:
+    return tuple(bits.members(row, plan.rules.size))
 
 
 _GRAIN = 1 / 64  # the largest share of a job that is left in one subproblem, unless that is brief
@@ -196,9 +197,6 @@ class SquareBacktrack:
 def load(job: Job, observer: Observer) -> type[SquareBacktrack]:
     _compile_for(SquareRules(job.model, with_cost=False), observer)
     return SquareBacktrack
-
-
-load_tallier = load
 
 
 def load_optimizer(job: Job, observer: Observer) -> Callable[[Job], BranchAndBound]:

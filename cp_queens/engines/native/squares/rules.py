@@ -1,27 +1,29 @@
-"""Sorts a model's counts, its clauses and its cost into the shapes that the kernel propagates
-best."""
+"""Sorts a model's constraints and its cost into the shapes that the kernel propagates best."""
 
-from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 
 from cp_queens.engines.native.jit.compiling import Words
 from cp_queens.expressions import build
-from cp_queens.expressions.build import MAX_VALUE
-from cp_queens.expressions.tree import Node, Op, postorder
-from cp_queens.model.model import Model
-from cp_queens.model.sums import (
-    Inequality,
-    LinearSum,
-    inequalities,
-    multiplied_out,
-    only_variable,
-    table_of,
+from cp_queens.expressions.tree import Node
+from cp_queens.model.constraints import (
+    AnyConstraint,
+    AtLeastOne,
+    AtMostOne,
+    AtMostOneSide,
+    Cardinality,
+    Holds,
+    Literals,
+    WeightedSum,
+    sum_at_most,
 )
-from cp_queens.problems.pieces import KING
+from cp_queens.model.model import Model
+from cp_queens.model.rewriting import TreeWriter, sides_as_pairs
+from cp_queens.model.sums import WeightedCount, multiplied_out, weighted_count
+from cp_queens.problems.layout import Layout
 
 FAR = 2**62  # beyond any value, and the limit of a sum that has none
 
@@ -42,41 +44,40 @@ class Limits(NamedTuple):
     expressions: Words  # the least and the most
 
 
-class WeightedCount(NamedTuple):
-    """`offset`, and the weight of each square that has a queen."""
-
-    weights: dict[int, int]
-    offset: int
-
-
 class SquareRules:
     """The cost counts only `with_cost`. It is then the first expression, or the first two sums, or
     a multiple of the number of queens."""
 
     def __init__(self, model: Model, *, with_cost: bool) -> None:
-        self.size = model.layout.size
+        self._layout = layout = model.layout
+        self.size = layout.literals
         self.free = [square for square in range(self.size) if square not in model.forbidden]
-        self.cliques = [count.literals for count in model.board_counts if count.is_clique]
-        self.covers = [count.literals for count in model.board_counts if count.is_cover]
-        self.quotas = [*(Quota(each.literals, each.low) for each in model.counts), *_bands(model)]
+        self.cliques: list[Literals] = []
+        self.covers: list[Literals] = []
+        self.quotas: list[Quota] = []
         self.sums: list[dict[int, int]] = []
         self.expressions: list[Node] = []
         self.costs: dict[int, int] = {}  # what a queen on a square adds to the cost, if known
         self._sum_limits: list[int] = []
         self._ranges: list[tuple[int, int]] = []
-        self._wide = max(model.layout.rows, model.layout.columns) // 2
-        self._fewest, self._most = model.layout.fewest_queens, model.layout.most_queens
+        self._fewest, self._most = layout.fewest_queens, layout.most_queens
         self._has_cost, self._cost = with_cost, None
         self._cost_weight: int | None = None  # if it is the same on every square
         if with_cost:
             assert model.cost
             self._cost = self._add_cost(model.cost)
-        for clause in model.clauses:
-            if not (self._add_linear(clause) or self._add_cover(clause)):
-                self.expressions.append(build.truth(clause))
-                self._ranges.append((1, 1))
+        self._add_constraints(model.constraints)
+        self.quotas += _bands(layout, self.quotas, self.cliques)
         self._count_quotas()
         self.has_counts = bool(self.covers or self.quotas or self.sums)
+
+    def as_expressions(self) -> list[Node]:
+        """Return the expressions and the sums as tests, for a search that has no sums."""
+        writer = TreeWriter(self._layout)
+        tests = list(self.expressions)
+        for weights, limit in zip(self.sums, self._sum_limits, strict=True):
+            tests += writer.trees(sum_at_most(weights, limit))
+        return tests
 
     def limits(self, low: int = -FAR, high: int = FAR) -> Limits:
         """For the positions that cost from `low` to `high`."""
@@ -98,49 +99,56 @@ class SquareRules:
         )
 
     def _add_cost(self, cost: Node) -> WeightedCount | None:
-        linear = weighted_count(multiplied_out((1, cost)))
+        linear = weighted_count(multiplied_out((1, cost)), self._layout)
         if linear is None:
             self.expressions.append(cost)
             self._ranges.append((cost.low, cost.high))
             return None
-        self.costs, self._cost_weight = linear.weights, self._same_weight(linear)
+        self.costs, self._cost_weight = linear.weights, self._same_weight(linear.weights)
         if self._cost_weight is None:
             self.sums += [linear.weights, _negated(linear.weights)]
             self._sum_limits += [FAR, FAR]
         return linear
 
-    def _add_linear(self, clause: Node) -> bool:
-        truth = Inequality(multiplied_out((1, build.truth(clause))), 1, is_equation=True)
-        forms = ((weighted_count(each.total), each) for each in [*inequalities(clause)[:1], truth])
-        linear, (_, high, is_equation) = next((f for f in forms if f[0]), (None, truth))
-        low = high if is_equation else -FAR
-        if linear is None:
-            return False
-        weights, low, high = linear.weights, low - linear.offset, high - linear.offset
-        if (weight := self._same_weight(linear)) is not None:
-            fewest, most = _counts(weight, low, high)
-            self._fewest, self._most = max(self._fewest, fewest), min(self._most, most)
-        elif low == high and set(weights.values()) in ({1}, {-1}):
-            queens = low * next(iter(weights.values()))
-            self.quotas.append(Quota(tuple(sorted(weights)), max(-1, min(queens, self.size + 1))))
-        elif len(weights) >= self._wide and len(self.sums) < _MAX_SUMS:
-            for terms, most in ((weights, high), (_negated(weights), -low)):
-                if (limit := _limit(terms, most)) != FAR:
+    def _add_constraints(self, constraints: Iterable[AnyConstraint]) -> None:
+        sums: list[Cardinality | WeightedSum] = []
+        for constraint in sides_as_pairs(constraints):
+            assert not isinstance(constraint, AtMostOneSide)
+            if isinstance(constraint, Holds):
+                self._add_expression(constraint.tree)
+            elif isinstance(constraint, AtMostOne):
+                self.cliques.append(constraint.literals)
+            elif isinstance(constraint, AtLeastOne) and len(self.covers) < 2 * self.size:
+                self.covers.append(constraint.literals)
+            elif (weight := self._same_weight(_weights(constraint))) is not None:
+                fewest, most = _counts(weight, constraint.low, constraint.high)
+                self._fewest = max(self._fewest, fewest)
+                self._most = min(self._most, most)
+            elif isinstance(constraint, Cardinality) and constraint.low == constraint.high:
+                self.quotas.append(Quota(constraint.literals, constraint.low))
+            else:
+                sums.append(constraint)
+        self._add_sums(sums)
+
+    def _add_sums(self, sums: list[Cardinality | WeightedSum]) -> None:
+        """The longest get the propagator of sums. The rest are cheaper as expressions."""
+        writer = TreeWriter(self._layout)
+        shortest = max(self._layout.rows, self._layout.columns) // 2
+        for constraint in sorted(sums, key=lambda each: -len(each.literals)):
+            if len(constraint.literals) < shortest or len(self.sums) >= _MAX_SUMS:
+                for tree in writer.trees(constraint):
+                    self._add_expression(tree)
+                continue
+            weights = _weights(constraint)
+            for terms, most in ((weights, constraint.high), (_negated(weights), -constraint.low)):
+                limit = _limit(terms, most)
+                if limit != FAR:
                     self.sums.append(terms)
                     self._sum_limits.append(limit)
-        else:
-            return False
-        return True
 
-    def _add_cover(self, clause: Node) -> bool:
-        """Such as `attacked(2, 3)`, or `at(0, 0) or at(1, 1)`."""
-        nodes = postorder(clause)
-        squares = tuple({node.value for node in nodes if node.op is Op.VAR})
-        is_cover = all(node.op in (Op.ANY, Op.VAR) for node in nodes)
-        if not is_cover or len(self.covers) >= 2 * self.size:
-            return False
-        self.covers.append(squares)
-        return True
+    def _add_expression(self, tree: Node) -> None:
+        self.expressions.append(build.truth(tree))
+        self._ranges.append((1, 1))
 
     def _count_quotas(self) -> None:
         """Quotas that share no square say how many queens there are at least."""
@@ -154,21 +162,39 @@ class SquareRules:
         if counted.issuperset(self.free):
             self._most = min(self._most, queens)
 
-    def _same_weight(self, linear: WeightedCount) -> int | None:
-        weights = {linear.weights.get(square, 0) for square in self.free} or {0}
-        return weights.pop() if len(weights) == 1 else None
+    def _same_weight(self, weights: dict[int, int]) -> int | None:
+        """Return the weight that every free square has, or None if they differ."""
+        if 0 < len(weights) < len(self.free):
+            return None
+        distinct = {weights.get(square, 0) for square in self.free} or {0}
+        return distinct.pop() if len(distinct) == 1 else None
 
 
-def _bands(model: Model) -> Iterable[Quota]:
-    """Two lines side by side have less room for stars than each has alone. Their squares are
-    listed across the band, so that neighbours in the list make up blocks of 2 x 2."""
-    n, queens_on = model.n, {frozenset(count.literals): count.low for count in model.counts}
-    for first in range(n - 1 if model.piece == KING else 0):
-        for line_step, square_step in ((n, 1), (1, n)):
-            a, b = ([i * line_step + j * square_step for j in range(n)] for i in (first, first + 1))
-            if {frozenset(a), frozenset(b)} <= queens_on.keys():
-                band = tuple(chain.from_iterable(zip(a, b, strict=True)))
-                yield Quota(band, queens_on[frozenset(a)] + queens_on[frozenset(b)])
+def _weights(constraint: Cardinality | WeightedSum) -> dict[int, int]:
+    if isinstance(constraint, WeightedSum):
+        return dict(zip(constraint.literals, constraint.weights, strict=True))
+    return dict.fromkeys(constraint.literals, 1)
+
+
+def _bands(layout: Layout, quotas: list[Quota], cliques: list[Literals]) -> list[Quota]:
+    """Return a quota for each two rows, or columns, that lie side by side and have quotas.
+
+    Where a block of 2 x 2 holds one piece at most, such a band has less room than its two lines
+    have alone. Its squares are listed across it, so that neighbours in the list make up the blocks.
+    """
+    n = layout.rows
+    if layout.literals != n * n or (0, 1, n, n + 1) not in cliques:
+        return []
+    queens_on = {frozenset(quota.squares): quota.queens for quota in quotas}
+    rows = [range(index * n, (index + 1) * n) for index in range(n)]
+    columns = [range(index, n * n, n) for index in range(n)]
+    bands = []
+    for index, lines in product(range(n - 1), (rows, columns)):
+        first, second = lines[index], lines[index + 1]
+        if frozenset(first) in queens_on and frozenset(second) in queens_on:
+            squares = tuple(chain.from_iterable(zip(first, second, strict=True)))
+            bands.append(Quota(squares, queens_on[frozenset(first)] + queens_on[frozenset(second)]))
+    return bands
 
 
 def _counts(weight: int, low: int, high: int) -> tuple[int, int]:
@@ -189,22 +215,3 @@ def _limit(weights: dict[int, int], most: int) -> int:
 
 def _negated(weights: dict[int, int]) -> dict[int, int]:
     return {square: -weight for square, weight in weights.items()}
-
-
-def weighted_count(total: LinearSum) -> WeightedCount | None:
-    """If each term reads one square, and is defined either way."""
-    weights: Counter[int] = Counter()
-    offset = total.offset
-    for term, factor in total.factors.items():
-        if term.op is Op.VAR:
-            weights[term.value] += factor
-            continue
-        if (square := only_variable(term)) is None:
-            return None
-        if_empty, if_taken = table_of(term, (0, 1))
-        if if_empty is None or if_taken is None:
-            return None
-        offset += factor * if_empty
-        weights[square] += factor * (if_taken - if_empty)
-    fits_a_word = sum(map(abs, weights.values())) <= MAX_VALUE
-    return WeightedCount({s: w for s, w in weights.items() if w}, offset) if fits_a_word else None

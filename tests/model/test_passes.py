@@ -1,12 +1,14 @@
 import random
+from dataclasses import replace
 from itertools import permutations
 
 import pytest
 from helpers import ENGINES, brute_force, classes, is_classic_solution, listed, python_value
 
 from cp_queens import GridProblem, Position, Problem, compare, count, explain, optimize, solve
-from cp_queens.model import simplify
-from cp_queens.model.simplify import simplified
+from cp_queens.model import passes
+from cp_queens.model.constraints import AtLeastOne, AtMostOne, Between, WeightedSum
+from cp_queens.model.passes import PASSES, simplified
 
 ABOUT_ONE_ROW = [
     "q[{r}] == {c}",
@@ -28,7 +30,7 @@ def test_a_rule_about_one_row_becomes_squares(seed):
         for text in chance.sample(ABOUT_ONE_ROW, 2)
     ]
     problem = Problem(6, variant="semi").require(*texts)
-    assert simplified(problem).clauses == []
+    assert simplified(problem).constraints == ()
     expected = [q for q in brute_force(6, "semi") if all(python_value(t, q) for t in texts)]
     for engine in ENGINES:
         assert listed(problem, engine=engine) == expected
@@ -41,7 +43,7 @@ def test_an_equation_places_a_queen_on_a_board_of_any_size():
 
 def test_a_rule_about_one_square():
     problem = GridProblem(3, 4, queens=1).require("not at(0, 0)", "2 * at(1, 1) < 1")
-    assert (simplified(problem).clauses, count(problem).value) == ([], 10)
+    assert (simplified(problem).expressions, count(problem).value) == ([], 10)
     assert count(problem.require("at(2, 2) * 3 > 2")).value == 1
     assert count(problem.require("at(2, 2) == 2")).value == 0
 
@@ -85,17 +87,49 @@ def test_a_grid_that_forces_no_permutation_keeps_its_squares():
 
 
 @pytest.mark.parametrize(
-    ("name", "fault", "problem"),
-    [
-        ("_only_value", lambda *_: 1, Problem(5).require("q[0] == 2")),
-        ("_is_a_line", lambda *_: True, GridProblem(4).regions(["AABB", "AABB", "CCCC", "DDDD"])
-         .with_variant("rooks")),
-    ],
-)  # fmt: skip
-def test_the_checker_notices_a_fault_in_a_pass(monkeypatch, name, fault, problem):
+    "fault",
+    [lambda model: replace(model, placed=(1,)), lambda model: replace(model, constraints=())],
+)
+def test_the_checker_notices_a_fault_in_a_pass(monkeypatch, fault):
+    problem = Problem(5).require("q[0] == 2", "q[1] < q[2]")
     assert compare(problem).agree
-    monkeypatch.setattr(simplify, name, fault)
+    monkeypatch.setattr(passes, "PASSES", [*PASSES, fault])
     assert compare(problem).agree is False
+
+
+FREE = GridProblem(3, queens="any", allow_attacks=True)
+TWO_KINDS = GridProblem(1, 2, pieces={"king": "any", "rook": "any"}, peace="none")
+TOP = "(at(0, 0) + at(0, 1) + at(0, 2))"
+
+
+@pytest.mark.parametrize(
+    ("problem", "text", "constraints"),
+    [
+        (FREE, f"{TOP} <= 1", [AtMostOne((0, 1, 2))]),
+        (FREE, f"not 3 * {TOP} > 5", [AtMostOne((0, 1, 2))]),
+        (FREE, f"{TOP} > 0", [AtLeastOne((0, 1, 2))]),
+        (FREE, f"2 * {TOP} == 4", [Between((0, 1, 2), 2, 2)]),
+        (FREE, f"{TOP} <= 3", []),
+        (FREE, "(not at(0, 0)) + (not at(0, 1)) >= 1", [AtMostOne((0, 1))]),
+        (FREE, "not (at(0, 0) and at(2, 2))", [AtMostOne((0, 8))]),
+        (FREE, "at(0, 0) or at(1, 1)", [AtLeastOne((0, 4))]),
+        (
+            FREE,
+            "2 * at(0, 0) + at(0, 1) <= 2 * at(0, 2)",
+            [WeightedSum((0, 1, 2), (2, 1, -2), -2, 0)],
+        ),
+        (TWO_KINDS, "at(0, 0) + at(0, 1) <= 1", [AtMostOne((0, 1, 2, 3))]),
+        (Problem(4), "sum(at(r, r) for r in range(n)) >= 2", [Between((0, 5, 10, 15), 2, 4)]),
+    ],
+)
+def test_a_linear_expression_reaches_the_engines_as_a_count(problem, text, constraints):
+    before = simplified(problem).constraints
+    assert simplified(problem.require(text)).constraints == (*before, *constraints)
+
+
+def test_a_sum_that_no_board_can_reach_leaves_no_solution():
+    assert count(FREE.require(f"2 * {TOP} == 3")).value == 0
+    assert count(FREE.require(f"{TOP} >= 4")).value == 0
 
 
 def test_a_large_full_grid():

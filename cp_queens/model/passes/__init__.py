@@ -1,0 +1,28 @@
+"""Passes that make a model easier to search, for every engine, and keep its solutions.
+
+A pass is a function from a model to a model. To add one, write it in a file of this folder and
+enter it in PASSES.
+"""
+
+from collections.abc import Callable
+
+from cp_queens.model.lowering import lower
+from cp_queens.model.model import Model
+from cp_queens.model.passes.linear import linear_expressions_as_counts
+from cp_queens.model.passes.rows import permutations_by_rows
+from cp_queens.model.passes.unary import unary_expressions_as_squares
+from cp_queens.problems.problem import AnyProblem
+
+PASSES: list[Callable[[Model], Model]] = [
+    permutations_by_rows,
+    unary_expressions_as_squares,
+    linear_expressions_as_counts,
+]
+
+
+def simplified(problem: AnyProblem) -> Model:
+    """Return the model that a search gets: the problem's own, after every pass in turn."""
+    model = lower(problem)
+    for simplify in PASSES:
+        model = simplify(model)
+    return model

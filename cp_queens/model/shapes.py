@@ -1,0 +1,31 @@
+"""Shapes of model that decide which engine, or which of its settings, does best."""
+
+from cp_queens.expressions.tree import Op
+from cp_queens.model.constraints import AtMostOne, WeightedSum
+from cp_queens.model.model import Model
+from cp_queens.model.sums import multiplied_out
+
+
+def is_packing(model: Model) -> bool:
+    """Whether groups only compete for squares, under a linear cost: the crowded chessboard."""
+    groups = len(model.layout.groups)
+    has_only_counts = len(model.counts) == len(model.constraints)
+    if groups == 1 or model.cost is None or model.python_rules or not has_only_counts:
+        return False
+    if any(term.op is not Op.VAR for term in multiplied_out((1, model.cost)).factors):
+        return False
+    attacks = [
+        clique.literals
+        for clique in model.all_of_type(AtMostOne)
+        if len({literal // groups for literal in clique.literals}) > 1
+    ]
+    return bool(attacks) and all(len({each % groups for each in clique}) == 1 for clique in attacks)
+
+
+def needs_shields(model: Model) -> bool:
+    """Whether there are more queens than rows, with blockers between them: the n + k problem."""
+    layout = model.layout
+    sizes = [group.size for group in layout.groups if group.piece.name == "queen"]
+    is_crowded = any(size != "any" and size > min(layout.rows, layout.columns) for size in sizes)
+    has_blockers = any(group.is_blocker for group in layout.groups)
+    return is_crowded and has_blockers and bool(model.all_of_type(WeightedSum))
