@@ -13,12 +13,13 @@ from typing import NamedTuple
 from cp_queens.errors import InputError, need_extra, one_line, one_of, plural, quoted, whole_number
 from cp_queens.expressions.operators import Expression
 from cp_queens.formats import puzzlink
+from cp_queens.formats.board_setup import Setup
 from cp_queens.formats.cells import COMMENT, is_fen, splits, stated_size, without_comment
 from cp_queens.formats.foreign import instances
 from cp_queens.formats.foreign.grid import MATRICES, fen_levels, grid_levels
 from cp_queens.formats.foreign.grid_finder import NO_PROBLEM, is_stars_setting
 from cp_queens.formats.own.problem_file import read_toml
-from cp_queens.formats.reading import Level, Reading, Request, Setup
+from cp_queens.formats.reading import Level, Reading, Request
 from cp_queens.formats.text import (
     COMMENT_BLOCK,
     STRING,

@@ -11,6 +11,7 @@ from cp_queens.formats.cells import COMMENT, TextLine, numbered
 from cp_queens.formats.foreign.grid import grid_levels
 from cp_queens.formats.foreign.grid_finder import NO_PROBLEM
 from cp_queens.formats.reading import Level, Reading, Request, connected_parts, regions_puzzle
+from cp_queens.formats.remarks import Remark, on_titles
 from cp_queens.formats.text import blaming, line_numbers
 from cp_queens.problems.board import Square
 from cp_queens.problems.grid import MAX_GRID_SIZE, GridProblem
@@ -60,11 +61,11 @@ def address_levels(text: str) -> list[Level]:
         for match in _ADDRESS.finditer(line.text)
     ]
     others = {line.number for line in lines} - {number for number, _ in found}
-    remarks = (f"{line_numbers(others)} as title or comment",) if others else ()
+    remarks = (on_titles(line_numbers(others)),) if others else ()
     return [partial(_read_address, match[1], match[2], remarks) for _, match in found]
 
 
-def _read_address(kind: str, rest: str, remarks: tuple[str, ...], request: Request) -> Reading:
+def _read_address(kind: str, rest: str, remarks: tuple[Remark, ...], request: Request) -> Reading:
     parts = rest.lower().rstrip("/.:").split("/")
     n, stars = _header(kind, parts[:3])
     digits, borders = "/".join(parts[3:]), _borders(n)
@@ -154,7 +155,7 @@ def _read_pzprv3(lines: list[TextLine], titles: list[TextLine], request: Request
         if cell != "."
     )
     others = [line.number for line in (*titles, *lines[end:])]
-    remarks = (f"{line_numbers(others)} as title or comment",) if others else ()
+    remarks = (on_titles(line_numbers(others)),) if others else ()
     return Reading(problem, "a pzprv3 file", remarks, moves=moves)
 
 

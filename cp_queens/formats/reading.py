@@ -1,18 +1,16 @@
 """What the readers of problem files take and give, and the checks that they share."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import count
 from string import ascii_uppercase
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from cp_queens.errors import InputError, one_line, one_of, plural, shorten, suggestion
-from cp_queens.problems.board import Square, named_square
-from cp_queens.problems.grid import GridProblem
-from cp_queens.problems.groups import PieceGroup
-from cp_queens.problems.pieces import VARIANTS, Piece
-from cp_queens.problems.problem import AnyProblem, Problem
+from cp_queens.errors import InputError, one_line, shorten, suggestion
+from cp_queens.formats.board_setup import Setup
+from cp_queens.formats.remarks import Remark, merged
+from cp_queens.problems.board import Square
+from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region, regions_in
 
 HOLES = frozenset("#@")
@@ -22,79 +20,6 @@ _NOUNS = {
     ExcludedDiagonal: "excluded diagonal",
     Region: "region",
 }
-
-
-@dataclass(frozen=True)
-class Setup:
-    """None and False leave a choice open. A wall is a pair, or text such as "d5". A piece is
-    a key of GridProblem's `pieces`, with its count."""
-
-    variant: str | None = None
-    queens: int | str | None = None
-    walls: tuple[Any, ...] = ()
-    dominate: bool = False
-    allow_attacks: bool = False
-    stars: int | None = None
-    pieces: tuple[tuple[Any, Any], ...] = ()
-    armies: int | None = None
-    peace: str | None = None
-    line_of_sight: bool = False
-
-    def over(self, **stated: Any) -> Self:
-        """With what a file states, where this leaves it open. Walls and pieces add up."""
-        walls = (*stated.pop("walls", ()), *self.walls)
-        counts = dict(self.pieces)
-        pieces = [(key, counts.pop(name_of(key), count)) for key, count in stated.pop("pieces", ())]
-        own = {field.name: getattr(self, field.name) for field in fields(self)}
-        is_open = (name for name in stated if own[name] is None or own[name] is False)
-        taken = {name: stated[name] for name in is_open}
-        return replace(self, walls=walls, pieces=(*pieces, *counts.items()), **taken)
-
-    @property
-    def names_pieces(self) -> bool:
-        return bool(self.pieces) or self.armies is not None
-
-    @property
-    def needs_a_grid(self) -> bool:
-        if self.names_pieces or self.peace is not None or self.line_of_sight:
-            return True
-        flags = (self.dominate, self.allow_attacks)
-        has_stars = self.stars is not None and (self.stars != 1 or self.stars is True)
-        return bool(self.queens is not None or self.walls or has_stars or flags != (False, False))
-
-    def problem(
-        self, rows: int, columns: int | None = None, data: Any = None, *, has_regions: bool = False
-    ) -> AnyProblem:
-        """An empty board. It is a Problem if it can be, and `columns` is not given."""
-        variant = self.variant
-        if variant is None:
-            is_puzzle = self.stars or (has_regions and not self.names_pieces)
-            variant = "no-touch" if is_puzzle else "classic"
-        if not self.needs_a_grid and (columns is None or (self.stars and columns == rows)):
-            if self.stars and one_of(variant, VARIANTS, "variant") != "no-touch":
-                raise InputError(f"stars and the {variant} variant have no clear meaning together")
-            return Problem(rows, variant=variant, data=data)
-        problem = GridProblem(
-            rows,
-            columns,
-            queens=self.queens,
-            dominate=self.dominate,
-            allow_attacks=self.allow_attacks,
-            stars=self.stars,
-            variant=variant,
-            data=data,
-            pieces=dict(self.pieces) or None,
-            armies=self.armies,
-            peace=self.peace,
-            line_of_sight=self.line_of_sight,
-        )
-        parts = ((wall, None) if isinstance(wall, str) else wall for wall in self.walls)
-        return problem.with_walls([named_square(r, c, problem.layout)[:2] for r, c in parts])
-
-
-def name_of(key: str | tuple[str, Piece]) -> str:
-    """Of the group that a key of `pieces` states."""
-    return key if isinstance(key, str) else PieceGroup(key[1], key[0]).name
 
 
 class Request(NamedTuple):
@@ -109,7 +34,7 @@ class Request(NamedTuple):
 class Reading(NamedTuple):
     problem: AnyProblem
     form: str
-    remarks: tuple[str, ...] = ()
+    remarks: tuple[Remark | str, ...] = ()
     is_family: bool = False  # its diagonals are a list, of which an instance takes the first few
     source: str = ""  # the file, and which of its levels
     names_pieces: bool = False  # otherwise what it places are queens
@@ -119,26 +44,49 @@ class Reading(NamedTuple):
     def with_moves(self, *, taken: bool) -> Self:
         if not self.moves:
             return self
-        marks = "the player's " + plural(len(self.moves), "mark")
+        marks = Remark.counting(len(self.moves), "mark")
         if not taken:
-            return self._replace(
-                remarks=(*self.remarks, f"leaving out {marks}, which only hint takes")
+            remark = Remark(
+                "leaving out the player's ", marks.figure, f"{marks.after}, which only hint takes"
             )
+            return self._replace(remarks=(*self.remarks, remark))
+        remark = Remark("taking the player's ", marks.figure, f"{marks.after} as moves")
         problem = self.problem.require(*self.moves)
-        return self._replace(problem=problem, remarks=(*self.remarks, f"taking {marks} as moves"))
+        return self._replace(problem=problem, remarks=(*self.remarks, remark))
 
-    def summary(self) -> str:
-        problem, layout = self.problem, self.problem.layout
-        nouns = _NOUNS | ({Place: "placed piece"} if layout.names_pieces else {})
+    def findings(self) -> list[Remark]:
+        """Return what the file was found to hold, and then the reader's own remarks."""
+        problem = self.problem
+        layout = problem.layout
+        nouns = _NOUNS | {Place: "placed piece"} if layout.names_pieces else _NOUNS
         kinds = Counter(nouns.get(type(rule), "expression") for rule in problem.constraints)
         kinds.update("wall" for _ in layout.walls)
-        facts = [f"{layout.rows} x {layout.columns}", *(plural(k, n) for n, k in kinds.items())]
-        facts += [fact.note for fact in problem.facts() if fact.note]
+        found = [Remark(figure=f"{layout.rows} x {layout.columns}")]
+        found += [Remark.counting(number, noun) for noun, number in kinds.items()]
+        found += [Remark(fact.note) for fact in problem.facts() if fact.note]
         regions = (rule for rule in problem.constraints if isinstance(rule, Region))
-        if split := [region.name for region in regions if connected_parts(region.members)[1:]]:
+        split = [region.name for region in regions if len(connected_parts(region.members)) > 1]
+        if split:
+            counted = Remark.counting(len(split), "region")
             names = one_line(shorten(", ".join(split)))
-            facts.append(f"{plural(len(split), 'region')} in several pieces ({names})")
-        return f"{self.form}: {', '.join([*facts, *self.remarks])}"
+            found.append(counted._replace(after=f"{counted.after} in several pieces", aside=names))
+        found += [Remark(each) if isinstance(each, str) else each for each in self.remarks]
+        return found
+
+
+def notes_on(readings: Iterable[Reading]) -> Iterator[str]:
+    """Say how some problems were read. Those that differ only in their figures share a note."""
+    alike: dict[Hashable, list[tuple[Reading, list[Remark]]]] = {}
+    for reading in readings:
+        findings = reading.findings()
+        wording = (reading.form, *(remark.wording for remark in findings))
+        alike.setdefault(wording, []).append((reading, findings))
+    for group in alike.values():
+        first, _ = group[0]
+        source = first.source if len(group) == 1 else f"{len(group):,} problems"
+        columns = zip(*(findings for _, findings in group), strict=True)
+        remarks = ", ".join(str(merged(column)) for column in columns)
+        yield f"Read {source} as {first.form}: {remarks}."
 
 
 Level: TypeAlias = Callable[[Request], Reading]

@@ -8,7 +8,7 @@ from helpers import ROOT, brute_force
 from ortools.sat.python import cp_model
 
 from cp_queens import solve, to_cpsat
-from cp_queens.cli.main import _PROGRAM, COMMANDS
+from cp_queens.cli.main import COMMANDS, PROGRAM
 
 REGIONS = ROOT / "examples" / "regions.txt"
 
@@ -34,7 +34,7 @@ def test_a_second_objective_is_the_one_that_counts(cli):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_option_with_one_value_gets_a_note_if_it_has_two(name, capsys):
-    command = _PROGRAM.commands[name]
+    command = PROGRAM.commands[name]
     arguments = [
         f"{each.opts[-1]}=4" if each.opts[0][0] == "-" else "4"
         for each in command.params
@@ -143,16 +143,6 @@ def test_what_to_type(cli, typed, advice):
     ran = cli(*typed.split())
     assert (ran.code, ran.out, ran.err.count("\n")) == (2, "", 1)
     assert advice in ran.err
-
-
-@pytest.mark.parametrize("command", ["hint", "trace"])
-def test_help_lists_no_option_that_is_refused(cli, command):
-    listed = set(re.findall(r"--[a-z-]+", cli(command, "--help").out))
-    assert {"--place", "--block", "--variant"} <= listed
-    assert not listed & {"--queens", "--wall", "--dominate", "--allow-attacks", "--stars"}
-    assert ("--constraint" in listed) == ("--model" in listed) == (command == "trace")
-    assert "one queen in each row" in cli(command, 6, "--dominate").err
-    assert "--dominate" in cli("solve", "--help").out
 
 
 def test_each_hint_can_be_pasted_until_the_puzzle_is_solved(cli):

@@ -1,6 +1,7 @@
 """Every line and cell is accounted for: it is read, or listed as skipped, or refused."""
 
 import json
+import re
 
 import pytest
 from test_board_files import BAD, FIRST, ROOKS, SECOND, found, matrix, shelved, spaced  # noqa: F401
@@ -320,3 +321,11 @@ def test_the_sample_for_the_encoding_ends_on_a_whole_character(cli, file, monkey
 def test_a_string_in_toml_is_left_as_it_is(file, odd):
     rows = [[f"a{odd}b", "c"]] * 2
     assert load(file(f"regions = {json.dumps(rows, ensure_ascii=False)}")) == regions(rows)
+
+
+def test_files_that_differ_only_in_figures_share_a_note(cli, file):
+    grid = "AABB\nAABB\nCCDD\nCCDD\n"
+    files = [file(f"{space}A title\n{grid}", f"{k}.txt") for k, space in enumerate(["", "\n\n"])]
+    (note,) = re.findall("Read .*", cli("compare", *files, "--engines", "scan").err)
+    assert note.startswith("Read 2 problems as a grid of regions: 4 x 4, 4 regions, ")
+    assert note.endswith(", line 1 to line 3 as title or comment.")

@@ -12,8 +12,14 @@ import typer
 from cp_queens.checker import checker_of
 from cp_queens.checker.base import BaseChecker, Violations
 from cp_queens.cli.console import DISAGREEMENT, EXIT_CODES, say
-from cp_queens.cli.options import OutputOption, RuleOptions, TimeLimitOption, format_option, option
+from cp_queens.cli.options import (
+    OutputOption,
+    TimeLimitOption,
+    format_option,
+    option,
+)
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.errors import InputError, one_of, plural, shorten
 from cp_queens.formats.board_file import READERS, BoardFile, Expected, open_boards
 from cp_queens.formats.load import INPUT_FORMATS
@@ -89,7 +95,8 @@ def check_command(
         )
         for remark in boards.context.remarks:
             say(remark)
-        if bad and boards.context.shows_walls and not (posed.layout.walls if posed else rules.wall):
+        walls = posed.layout.walls if posed else rules.setup.walls
+        if bad and boards.context.shows_walls and not walls:
             say("A # was read as an empty square. If it is a wall, give it with --wall.")
         marks = _Marks(list(markings.values()))
         if complete:

@@ -10,19 +10,25 @@ from typing import Annotated
 import typer
 
 from cp_queens.cli.console import BAD_INPUT, DISAGREEMENT, EXIT_CODES, json_line, say
-from cp_queens.cli.options import JobsOption, OutputOption, RuleOptions, format_option, option
+from cp_queens.cli.options import (
+    OUTPUT,
+    SEARCH,
+    JobsOption,
+    OutputOption,
+    format_option,
+    option,
+)
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.errors import InputError, one_line, quoted
-from cp_queens.formats.reading import Reading
-from cp_queens.formats.suite import MAX_SIZES, Suite
+from cp_queens.formats.reading import Reading, notes_on
+from cp_queens.formats.suite import MAX_SIZES, Skipped, Suite
 from cp_queens.problems.board import board_size
 from cp_queens.render.chart import chart, need_matplotlib
 from cp_queens.render.comparison import as_csv, as_json, closing_lines, report
 from cp_queens.search.comparing.attempts import TASKS
 from cp_queens.tasks.compare import Comparison, compare
 
-# What may differ between notes that are alike. An index base may not.
-_DETAIL = re.compile(r"( \(.*?\)|\b[0-9]+ x [0-9]+|\b[0-9]++(?:,[0-9]{3})*+(?!-based))")
 _MOST_NAMED = 5
 _FORMATS = ("table", "csv", "json")
 _RANGE = re.compile(r"\s*(-?[0-9]{1,18})\s*\.\.\s*(-?[0-9]{1,18})\s*")
@@ -46,14 +52,17 @@ def compare_command(
     ] = "cp,backtrack",
     task: Annotated[str, option(metavar="|".join(TASKS), help="list by default.")] = "list",
     seeds: Annotated[
-        str | None, option(metavar="A..B", help="Run each engine once for each seed.")
+        str | None,
+        option(metavar="A..B", help="Run each engine once for each seed.", section=SEARCH),
     ] = None,
     minimize: Annotated[str | None, option(metavar="EXPR", help="For --task optimize.")] = None,
     maximize: Annotated[str | None, option(metavar="EXPR", help="For --task optimize.")] = None,
-    time_limit: Annotated[float | None, option(metavar="SECONDS", help="For each run.")] = None,
+    time_limit: Annotated[
+        float | None, option(metavar="SECONDS", help="For each run.", section=SEARCH)
+    ] = None,
     jobs: JobsOption = None,
     plot: Annotated[
-        str | None, option(metavar="FILE", help="Draw a chart, as .png or .svg.")
+        str | None, option(metavar="FILE", help="Draw a chart, as .png or .svg.", section=OUTPUT)
     ] = None,
     format: Annotated[str | None, format_option(_FORMATS)] = None,
     output: OutputOption = None,
@@ -72,7 +81,10 @@ def compare_command(
         if kind not in ("png", "svg"):
             raise InputError(f"--plot writes a .png or an .svg file, not {plot}")
         need_matplotlib()
-    each_seed = None if seeds is None else chain(*map(_seeds, seeds.split(",")))
+    each_seed = None
+    if seeds is not None:
+        ranges = [_seeds(text) for text in seeds.split(",")]
+        each_seed = chain.from_iterable(ranges)  # lazily, since a range may be huge
     suite = _suite(problems, rules)
     files = suite.files
     with ExitStack() as stack:
@@ -107,11 +119,12 @@ def _exit_code(result: Comparison) -> int:
 
 
 def _suite(arguments: list[str], rules: RuleOptions) -> Suite:
+    """Gather the problems that the arguments name, and say how their files were read."""
     readings: list[Reading] = []
     suite = Suite(lambda path: rules.levels(path, readings))
     for argument in arguments:
         if ends := _RANGE.fullmatch(argument):
-            sizes = _range(*(board_size(int(end)) for end in ends.groups()))
+            sizes = _range(board_size(int(ends[1])), board_size(int(ends[2])))
             if len(sizes) > MAX_SIZES:
                 raise InputError(f"a range can have at most {MAX_SIZES:,} sizes")
             for size in sizes:
@@ -120,46 +133,36 @@ def _suite(arguments: list[str], rules: RuleOptions) -> Suite:
             suite.add_size(argument.strip(), rules.problem)
         else:
             suite.add_path(argument)
-    for note in _summed_up(readings):
+    for note in notes_on(readings):
         say(note)
-    for reason in dict.fromkeys(reason for _, reason in suite.skipped):
-        first, *others = (each.file for each in suite.skipped if each.reason == reason)
-        if len(others) < _MOST_NAMED:
-            say("\n".join(f"Skipped {one_line(file)}: {reason}." for file in (first, *others)))
-        else:
-            say(f"Skipped {one_line(first)}, and {len(others):,} more files alike: {reason}.")
+    for note in _notes_on_skipped(suite.skipped):
+        say(note)
     return suite
 
 
-def _summed_up(readings: list[Reading]) -> Iterator[str]:
-    """Notes that differ only in their numbers become one, which gives the range of each."""
-    alike: dict[tuple[str, ...], list[tuple[str, list[str]]]] = {}
-    for reading in readings:
-        parts = _DETAIL.split(reading.summary())
-        alike.setdefault(tuple(parts[::2]), []).append((reading.source, parts))
-    for notes in alike.values():
-        source = notes[0][0] if len(notes) == 1 else f"{len(notes):,} problems"
-        columns = zip(*(parts for _, parts in notes), strict=True)
-        yield f"Read {source} as {''.join(map(_span, columns))}."
-
-
-def _span(texts: tuple[str, ...]) -> str:
-    if len(set(texts)) == 1:
-        return texts[0]
-    if any(text.startswith(" (") for text in texts):
-        return ""
-    ordered = sorted(texts, key=lambda text: (len(text), text))
-    return f"{ordered[0]} to {ordered[-1]}"
+def _notes_on_skipped(skipped: list[Skipped]) -> Iterator[str]:
+    """Name each file that was skipped, or only the first if many were for the same reason."""
+    files_by_reason: dict[str, list[str]] = {}
+    for file, reason in skipped:
+        files_by_reason.setdefault(reason, []).append(one_line(file))
+    for reason, files in files_by_reason.items():
+        if len(files) > _MOST_NAMED:
+            yield f"Skipped {files[0]}, and {len(files) - 1:,} more files alike: {reason}."
+        else:
+            for file in files:
+                yield f"Skipped {file}: {reason}."
 
 
 def _seeds(text: str) -> range:
+    """Read a range such as 1..5, or a single number."""
     ends = _RANGE.fullmatch(text) or _RANGE.fullmatch(f"{text}..{text}")
     if not ends:
         raise InputError(f"--seeds takes a range such as 1..5, or numbers, not {quoted(text)}")
-    return _range(*map(int, ends.groups()))
+    return _range(int(ends[1]), int(ends[2]))
 
 
 def _range(first: int, last: int) -> range:
+    """Return the numbers from the first to the last, with both of them."""
     if first > last:
         raise InputError(f"the range {first}..{last} runs backwards; write {last}..{first}")
     return range(first, last + 1)

@@ -10,10 +10,10 @@ from cp_queens.cli.console import (
     summarize,
 )
 from cp_queens.cli.options import (
+    SEARCH,
     CrossCheckOption,
     OutputOption,
     ProblemArgument,
-    RuleOptions,
     SearchOptions,
     SeedOption,
     UniqueOption,
@@ -21,6 +21,7 @@ from cp_queens.cli.options import (
     option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.render import words
 from cp_queens.tasks.count import count
 
@@ -33,10 +34,16 @@ def count_command(
     search: SearchOptions,
     unique: UniqueOption = False,
     checkpoint: Annotated[
-        str | None, option(metavar="FILE", help="Record finished work here, and resume from it.")
+        str | None,
+        option(
+            metavar="FILE", help="Record finished work here, and resume from it.", section=SEARCH
+        ),
     ] = None,
     scheduler: Annotated[
-        str | None, option(metavar="ADDRESS", help="Count on the Dask cluster at tcp://HOST:PORT.")
+        str | None,
+        option(
+            metavar="ADDRESS", help="Count on the Dask cluster at tcp://HOST:PORT.", section=SEARCH
+        ),
     ] = None,
     seed: SeedOption = None,
     cross_check: CrossCheckOption = False,

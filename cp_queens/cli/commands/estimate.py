@@ -4,16 +4,17 @@ from typing import Annotated
 
 from cp_queens.cli.console import EXIT_CODES, json_line, say
 from cp_queens.cli.options import (
+    SEARCH,
     JobsOption,
     OutputOption,
     ProblemArgument,
-    RuleOptions,
     TimeLimitOption,
     UniqueOption,
     format_option,
     option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.render.chance import estimate_notes
 from cp_queens.tasks.estimate import estimate
 
@@ -24,11 +25,15 @@ def estimate_command(
     problem: ProblemArgument,
     rules: RuleOptions,
     particles: Annotated[
-        int | None, option(metavar="N", help="Partial boards in each run; more are more precise.")
+        int | None,
+        option(
+            metavar="N", help="Partial boards in each run; more are more precise.", section=SEARCH
+        ),
     ] = None,
     unique: UniqueOption = False,
     seed: Annotated[
-        int | None, option(metavar="N", help="The same seed gives the same estimate.")
+        int | None,
+        option(metavar="N", help="The same seed gives the same estimate.", section=SEARCH),
     ] = None,
     time_limit: TimeLimitOption = None,
     jobs: JobsOption = None,

@@ -6,11 +6,11 @@ from cp_queens.cli.console import EXIT_CODES, json_line, say
 from cp_queens.cli.options import (
     OutputOption,
     ProblemArgument,
-    RuleOptions,
     TimeLimitOption,
     format_option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.problems.position import Position
 from cp_queens.render import sheets
 from cp_queens.render.explanation import explanation_picture, explanation_text

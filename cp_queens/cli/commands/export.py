@@ -3,8 +3,14 @@
 from contextlib import nullcontext
 from typing import Annotated
 
-from cp_queens.cli.options import OutputOption, ProblemArgument, RuleOptions, format_option, option
+from cp_queens.cli.options import (
+    OutputOption,
+    ProblemArgument,
+    format_option,
+    option,
+)
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.problems.problem import with_objective
 from cp_queens.tasks.export import WRITERS, export
 

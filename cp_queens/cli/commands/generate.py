@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from cp_queens.cli.console import EXIT_CODES, Commentator, say
-from cp_queens.cli.options import TimeLimitOption, format_option, option
+from cp_queens.cli.options import OUTPUT, TimeLimitOption, format_option, option
 from cp_queens.cli.output import destination, names_a_file_type, pick_format
 from cp_queens.errors import IncompleteError, InputError, plural, whole_number
 from cp_queens.formats.own.problem_file import write_grid, write_toml
@@ -58,7 +58,13 @@ def generate_command(
     format: Annotated[str | None, format_option(_FORMATS)] = None,
     output: Annotated[
         str | None,
-        option("-o", "--output", metavar="PATH", help="A file, or with --count, a folder."),
+        option(
+            "-o",
+            "--output",
+            metavar="PATH",
+            help="A file, or with --count, a folder.",
+            section=OUTPUT,
+        ),
     ] = None,
 ) -> int:
     """Make a puzzle with one solution, or a random instance.

@@ -6,11 +6,11 @@ from cp_queens.cli.console import EXIT_CODES, json_line, say, suggest_explain, s
 from cp_queens.cli.options import (
     OutputOption,
     ProblemArgument,
-    RuleOptions,
     SearchOptions,
     format_option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.render import sheets, svg, words
 from cp_queens.render.heat import heat_picture, heat_table
 from cp_queens.tasks.heatmap import heatmap

@@ -6,17 +6,21 @@ from cp_queens.cli.console import EXIT_CODES, json_line, say, suggest_explain
 from cp_queens.cli.options import (
     OutputOption,
     ProblemArgument,
-    RuleOptions,
     TimeLimitOption,
     format_option,
     option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.errors import plural
+from cp_queens.formats.board_setup import GRID_CHOICES
 from cp_queens.render.puzzles import hint_picture, hint_text
 from cp_queens.render.terminal import PLAIN
 from cp_queens.render.words import duration, partial
 from cp_queens.tasks.hint import Hint, hint
+
+# A deduction reasons about squares, lines and regions alone.
+REFUSED = {*GRID_CHOICES, "constraint", "model"} - {"stars"}
 
 _FORMATS = ("text", "json", "svg")
 _STEP_KEYS = ("action", "squares", "rule", "reason")

@@ -10,9 +10,10 @@ from cp_queens.cli.console import (
 )
 from cp_queens.cli.options import (
     CrossCheckOption,
+    MaximizeOption,
+    MinimizeOption,
     OutputOption,
     ProblemArgument,
-    RuleOptions,
     SearchOptions,
     SeedOption,
     UniqueOption,
@@ -20,6 +21,7 @@ from cp_queens.cli.options import (
     option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.showing import FORMATS, BoardWriter, default_format
 from cp_queens.render import words
 from cp_queens.tasks.optimize import optimize
@@ -29,8 +31,8 @@ def optimize_command(
     problem: ProblemArgument,
     rules: RuleOptions,
     search: SearchOptions,
-    minimize: Annotated[str | None, option(metavar="EXPR", help="Make this small.")] = None,
-    maximize: Annotated[str | None, option(metavar="EXPR", help="Make this large.")] = None,
+    minimize: MinimizeOption = None,
+    maximize: MaximizeOption = None,
     every: Annotated[bool, option("--all", help="List every best board.")] = False,
     unique: UniqueOption = False,
     seed: SeedOption = None,

@@ -4,14 +4,17 @@ from typing import Annotated
 
 from cp_queens.cli.console import EXIT_CODES, json_line, say
 from cp_queens.cli.options import (
+    OUTPUT,
     JobsOption,
+    MaximizeOption,
+    MinimizeOption,
     ProblemArgument,
-    RuleOptions,
     TimeLimitOption,
     format_option,
     option,
 )
 from cp_queens.cli.output import destination, pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.tasks.prove import prove
 
 _FORMATS = ("text", "json")
@@ -21,10 +24,11 @@ def prove_command(
     problem: ProblemArgument,
     rules: RuleOptions,
     output: Annotated[
-        str, option("-o", "--output", metavar="FOLDER", help="Write the proof here.")
+        str,
+        option("-o", "--output", metavar="FOLDER", help="Write the proof here.", section=OUTPUT),
     ],
-    minimize: Annotated[str | None, option(metavar="EXPR", help="Make this small.")] = None,
-    maximize: Annotated[str | None, option(metavar="EXPR", help="Make this large.")] = None,
+    minimize: MinimizeOption = None,
+    maximize: MaximizeOption = None,
     time_limit: TimeLimitOption = None,
     jobs: JobsOption = None,
     format: Annotated[str | None, format_option(_FORMATS)] = None,

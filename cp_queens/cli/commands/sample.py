@@ -5,16 +5,17 @@ from typing import Annotated
 
 from cp_queens.cli.console import EXIT_CODES, say, suggest_explain
 from cp_queens.cli.options import (
+    SEARCH,
     JobsOption,
     OutputOption,
     ProblemArgument,
-    RuleOptions,
     TimeLimitOption,
     UniqueOption,
     format_option,
     option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.showing import FORMATS, BoardWriter, default_format
 from cp_queens.render import words
 from cp_queens.render.chance import sample_finding
@@ -30,7 +31,7 @@ def sample_command(
     ] = False,
     unique: UniqueOption = False,
     seed: Annotated[
-        int | None, option(metavar="N", help="The same seed gives the same boards.")
+        int | None, option(metavar="N", help="The same seed gives the same boards.", section=SEARCH)
     ] = None,
     time_limit: TimeLimitOption = None,
     jobs: JobsOption = None,

@@ -13,7 +13,6 @@ from cp_queens.cli.options import (
     CrossCheckOption,
     OutputOption,
     ProblemArgument,
-    RuleOptions,
     SearchOptions,
     SeedOption,
     UniqueOption,
@@ -21,6 +20,7 @@ from cp_queens.cli.options import (
     option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.showing import FORMATS, BoardWriter, default_format
 from cp_queens.render import words
 from cp_queens.tasks.solve import open_stream

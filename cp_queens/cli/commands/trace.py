@@ -5,15 +5,17 @@ from typing import Annotated
 
 from cp_queens.cli.console import EXIT_CODES, json_line, say
 from cp_queens.cli.options import (
+    SEARCH,
     OutputOption,
     ProblemArgument,
-    RuleOptions,
     SeedOption,
     TimeLimitOption,
     format_option,
     option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.rule_options import RuleOptions
+from cp_queens.formats.board_setup import GRID_CHOICES
 from cp_queens.render.trace.text import summary
 from cp_queens.search.recording import LocalRun, TraceRun
 from cp_queens.tasks.trace import (
@@ -23,6 +25,8 @@ from cp_queens.tasks.trace import (
     Trace,
     trace,
 )
+
+REFUSED = GRID_CHOICES  # a trace branches on rows, each of which has one queen
 
 _NODE_KEYS = ("id", "parent", "square", "outcome", "removed", "reason")
 
@@ -72,7 +76,10 @@ def trace_command(
         int, option(metavar="N", help=f"Stop each after N nodes; {DEFAULT_MAX_NODES:,} by default.")
     ] = DEFAULT_MAX_NODES,
     order: Annotated[
-        str | None, option(metavar="sorted|found", help="With found, backtrack chooses its rows.")
+        str | None,
+        option(
+            metavar="sorted|found", help="With found, backtrack chooses its rows.", section=SEARCH
+        ),
     ] = None,
     seed: SeedOption = None,
     time_limit: TimeLimitOption = None,

@@ -9,11 +9,13 @@ from math import isqrt
 
 from cp_queens.errors import InputError, quoted
 from cp_queens.formats import cells
+from cp_queens.formats.board_setup import Setup
 from cp_queens.formats.brackets import Atom, Brackets, ListItem, atoms, pairs, parse_brackets
 from cp_queens.formats.cells import BLOCKED, FREE, POSITION, QUEENS, TextLine, numbered, splits
 from cp_queens.formats.foreign import grid_finder
 from cp_queens.formats.foreign.grid_finder import GridRow, TextGrid
-from cp_queens.formats.reading import Level, Reading, Request, Setup, based_square, region_rules
+from cp_queens.formats.reading import Level, Reading, Request, based_square, region_rules
+from cp_queens.formats.remarks import Remark, on_titles
 from cp_queens.formats.text import blaming, line_numbers
 from cp_queens.problems.board import Square
 from cp_queens.problems.grid import GridProblem
@@ -68,9 +70,9 @@ def _read_grid(grid: TextGrid, request: Request) -> Reading:
             f"line {first.line}: {quoted(first.text)} could be the size of a larger board, in a "
             f"format that cpqueens does not know, or a row of a grid of {n} (--input-format grid)"
         )
-    remarks = [f"ignoring {grid.ignored}"] if grid.ignored else []
+    remarks: list[Remark | str] = [f"ignoring {grid.ignored}"] if grid.ignored else []
     if grid.titles:
-        remarks.append(f"{line_numbers(line.number for line in grid.titles)} as title or comment")
+        remarks.append(on_titles(line_numbers(line.number for line in grid.titles)))
     return interpret(grid, request)._replace(remarks=tuple(remarks))
 
 

@@ -16,6 +16,7 @@ from cp_queens.formats.cells import TextLine, whole
 from cp_queens.formats.foreign import levels
 from cp_queens.formats.foreign.levels import Fields, only, size_of
 from cp_queens.formats.reading import Level, Reading, Request, based_square
+from cp_queens.formats.remarks import Remark
 from cp_queens.formats.text import ASP_COMMENT, C_COMMENT, STRING, as_typed, without
 from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Rule
 
@@ -53,15 +54,19 @@ def read_essence(text: str, request: Request) -> Reading:
             for line, pair in pairs(fields[field]):
                 origin = f"line {line}: [{pair[0]},{pair[1]}]"
                 rules.append(kind(*based_square(pair, n, base, words, line), origin=origin))
-    remarks = [base if len(bases) == 1 else f"{field} {base}" for field, base in bases.items()]
+    remarks: list[Remark | str] = [
+        base if len(bases) == 1 else f"{field} {base}" for field, base in bases.items()
+    ]
     if "diags" in fields or "numdiags" in fields:
         family = _diagonals(fields, n)
         if first_diagonals is not None and first_diagonals > len(family):
             raise InputError(f"it has only {len(family)} diagonals, not {first_diagonals}")
         rules += family[:first_diagonals]
-        taken = f"all {len(family)} diagonals (--first-diagonals D takes the first D)"
+        taken = Remark(
+            "all ", str(len(family)), " diagonals", "--first-diagonals D takes the first D"
+        )
         if first_diagonals is not None:
-            taken = f"the first {first_diagonals} of {len(family)} diagonals"
+            taken = Remark(f"the first {first_diagonals} of ", str(len(family)), " diagonals")
         remarks += ["0-based", taken]
     problem = request.setup.problem(n).require(*rules)
     return Reading(problem, "Essence parameters", tuple(remarks), is_family="diags" in fields)
