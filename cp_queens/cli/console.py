@@ -1,23 +1,18 @@
-"""Standard error: notes, the progress line, Ctrl-C, and how a search ended, with its exit code."""
+"""What happens beside a search: notes and the progress line on standard error, and Ctrl-C."""
 
-import json
 import math
 import shutil
 import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from rich.console import Console
 
 from cp_queens.errors import one_line, printable
 from cp_queens.observer import Observer, Progress
-from cp_queens.problems.problem import AnyProblem
-from cp_queens.render.words import summary
-from cp_queens.search.comparing.crosscheck import CrossCheck
-from cp_queens.search.run.run import Stats, Status
 
 _QUIET_SECONDS = 1.0  # shorter work shows no progress
 _BAR = 20
@@ -133,30 +128,3 @@ def _span(seconds: float) -> str:
         if seconds >= 2 * length:
             return f"{seconds / length:,.0f} {unit}"
     return f"{seconds:.0f} s"
-
-
-DISAGREEMENT, BAD_INPUT, INTERRUPTED = 1, 2, 130
-EXIT_CODES: Mapping[Status, int] = {
-    "complete": 0,
-    "limit": 0,
-    "timeout": 3,
-    "gave_up": 3,
-    "interrupted": INTERRUPTED,
-}
-
-
-def summarize(finding: str, engine: str, stats: Stats, checked: CrossCheck | None = None) -> None:
-    say("\n".join(summary(finding, engine, stats, checked)))
-
-
-def cross_check_keys(checked: CrossCheck | None) -> dict[str, object]:
-    return {"cross_check": vars(checked)} if checked else {}
-
-
-def suggest_explain(problem: AnyProblem) -> None:
-    if problem.constraints:
-        say("To see why, run cpqueens explain with the same problem and constraints.")
-
-
-def json_line(answer: Mapping[str, object]) -> str:
-    return json.dumps(answer) + "\n"

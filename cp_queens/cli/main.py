@@ -14,13 +14,12 @@ import typer
 from typer.core import TyperArgument
 
 from cp_queens.cli.command import Command, add_command
-from cp_queens.cli.console import BAD_INPUT, DISAGREEMENT, INTERRUPTED, say
+from cp_queens.cli.console import say
 from cp_queens.cli.output import ClosedPipe
+from cp_queens.cli.runner import BAD_INPUT, DISAGREEMENT, INTERRUPTED, UNEXPECTED
 from cp_queens.errors import DisagreementError, InputError, shorten
 from cp_queens.threads import left_behind
 from cp_queens.version import __version__
-
-UNEXPECTED = 70  # EX_SOFTWARE. Python's own code would be 1, which is a verdict here.
 
 # No markup, or help would lose the brackets of q[r].
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)

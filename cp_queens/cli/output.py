@@ -8,7 +8,7 @@ import shutil
 import stat
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -36,28 +36,30 @@ def names_a_file_type(path: str) -> bool:
 
 
 def pick_format(
-    given: str | None, path: str | None, choices: Sequence[str], default: str | None = None
-) -> str | None:
-    """What `--format` or else the file's extension asks for; None leaves it to the command, which
-    then writes `default`, or the first choice."""
+    given: str | None, path: str | None, choices: Collection[str], default: str | None = None
+) -> str:
+    """Return the format that `--format` asks for, or else the extension of the output file.
+
+    Where neither asks for one, it is `default`, or else the first choice.
+    """
     if given is not None:
         return one_of(given, choices, "format")
     extension = Path(path or "").suffix.lower()
     implied = _FORMAT_OF_EXTENSION.get(extension)
-    if implied and implied in choices:
+    if implied is not None:
+        if implied not in choices:
+            raise InputError(
+                f"this command cannot write {implied}, as {path} suggests; "
+                f"its formats are {', '.join(choices)}"
+            )
         return implied
-    if implied:
-        raise InputError(
-            f"this command cannot write {implied}, as {path} suggests; "
-            f"its formats are {', '.join(choices)}"
-        )
-    default = default or choices[0]
+    default = default or next(iter(choices))
     if extension not in ("", ".txt", f".{default}"):
         say(
             f"Writing {path} in the {default} format, since this command has none for "
             f"{extension}; --format takes {', '.join(choices)}."
         )
-    return None
+    return default
 
 
 class Output:

@@ -1,7 +1,7 @@
 """Writes a stream of boards in the format that was asked for."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 
 from cp_queens.cli.output import ClosedPipe, Output
@@ -63,6 +63,12 @@ class BoardWriter:
         else:
             for chunk in writers.WRITERS[self._format](batches, self._problem.layout, outcome):
                 self._out.write(chunk)
+
+    def in_small_batches(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """Cut batches of any size into those of at most `batch_size` boards."""
+        for batch in batches:
+            for start in range(0, len(batch), self.batch_size):
+                yield batch[start : start + self.batch_size]
 
     def _picture(self, batches: Iterable[Batch], caption: Callable[[], str]) -> str:
         boards: list[list[int]] = []

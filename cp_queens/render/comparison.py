@@ -16,10 +16,10 @@ from cp_queens.engines import auto, catalog
 from cp_queens.errors import one_line, plural, printable
 from cp_queens.problems.layout import MAX_BRUTE_FORCE
 from cp_queens.render.terminal import Screen
-from cp_queens.render.words import duration, effort
 from cp_queens.search.comparing.benchmark import EngineRun
 from cp_queens.search.run.run import Stats
 from cp_queens.tasks.compare import Comparison
+from cp_queens.tasks.words import duration, effort
 
 _EFFORT = "Search effort"
 _OWN_COLUMNS = ("failures", "checks")
@@ -308,13 +308,3 @@ def _as_text_cell(cell: object) -> object:
         return cell
     text = one_line(cell)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def as_json(comparison: Comparison) -> dict[str, object]:
-    return vars(comparison) | {
-        "runs": [*map(vars, comparison.runs)],
-        "differences": [*map(vars, comparison.differences)],
-        "summary": [*map(vars, comparison.summary)],
-        "skipped": [each._asdict() for each in comparison.skipped],
-        "success": [*map(vars, comparison.success)],
-    }

@@ -15,7 +15,7 @@ from cp_queens.problems.board import Solution, Square
 from cp_queens.problems.groups import KINDS, PieceGroup
 from cp_queens.problems.pieces import VARIANTS, Piece
 from cp_queens.problems.problem import AnyProblem
-from cp_queens.render import chance, comparison, sheets, svg, words
+from cp_queens.render import comparison, sheets, svg
 from cp_queens.render.explanation import explanation_picture
 from cp_queens.render.heat import heat_picture
 from cp_queens.render.play.page import play_page
@@ -106,19 +106,17 @@ def explanation_svg(found: Explanation) -> str | None:
 def heatmap_svg(heat: Heatmap) -> str | None:
     if len(heat.squares) > svg.MAX_SQUARES_SIZE:
         return None
-    has_verdicts = heat.status == "complete" and heat.count
-    return heat_picture(heat, [words.forced_and_impossible(heat)] if has_verdicts else [])
+    return heat_picture(heat, heat.forced_and_impossible())
 
 
 def optimum_svg(best: Optimum) -> str | None:
     codes = (code.tolist() for batch in best.batches for code in batch)
     boards = (best.problem.layout.solution(code) for code in codes if best.problem)
-    notes = words.summary(words.optimum_finding(best), best.engine, best.stats, best.cross_check)
-    return _boards_svg(best.problem, boards, best.count, notes, ".boards")
+    return _boards_svg(best.problem, boards, best.count, best.summary_lines(), ".boards")
 
 
 def sample_svg(drawn: Sample) -> str | None:
-    notes = [f"{chance.sample_finding(drawn)}."]
+    notes = [f"{drawn.finding()}."]
     return _boards_svg(drawn.problem, drawn.solutions, drawn.count, notes, ".solutions")
 
 
@@ -138,8 +136,7 @@ def _boards_svg(
 
 
 def count_html(total: Count) -> str:
-    finding = words.count_finding(total)
-    return _paragraph(words.summary(finding, total.engine, total.stats, total.cross_check))
+    return _paragraph(total.summary_lines())
 
 
 def _paragraph(lines: list[str]) -> str:
@@ -156,7 +153,7 @@ _FORMS: dict[type, dict[str, Callable[[Any], str | None]]] = {
     Solution: {"svg": board_svg},
     Violations: {"svg": violations_svg},
     Count: {"html": count_html},
-    Estimate: {"html": lambda found: _paragraph([str(found), *chance.estimate_notes(found)])},
+    Estimate: {"html": lambda found: _paragraph([str(found), *found.summary_lines()])},
     Sample: {"svg": sample_svg},
     Proof: {"html": lambda proof: f"<p><strong>{escape(str(proof))}</strong></p>"},
     Optimum: {"svg": optimum_svg},

@@ -4,7 +4,6 @@ from collections.abc import Sequence, Set
 from itertools import product
 
 from cp_queens.problems.board import Square
-from cp_queens.render import words
 from cp_queens.render.colours import WALL, heat_colours
 from cp_queens.render.sheets import MARGIN, document
 from cp_queens.render.svg import rulers, text
@@ -16,7 +15,7 @@ def heat_picture(heat: Heatmap, remarks: Sequence[str] = ()) -> str:
     """Draw a heatmap as SVG, with its finding and the `remarks` under it."""
     count = _exact_count(heat)
     walls = _walls(heat)
-    notes = [words.heat_finding(heat), *remarks]
+    notes = [heat.finding(), *remarks]
     if count:
         notes.append("A ring marks a forced square, and × an impossible one.")
     if walls:

@@ -12,10 +12,10 @@ from cp_queens.render import sheets
 from cp_queens.render.play.page import play_page
 from cp_queens.render.scene import Marks, Panel, Scene
 from cp_queens.render.terminal import Screen, drawn
-from cp_queens.render.words import partial
 from cp_queens.search.run.run import Status
 from cp_queens.tasks.hint import Hint
 from cp_queens.tasks.walkthrough import walkthrough
+from cp_queens.tasks.words import partial
 
 _PARTIAL = "The result is partial: more were asked for."
 

@@ -33,7 +33,10 @@ _MAX_SEEDS = 10_000
 
 @dataclass(frozen=True)
 class Comparison(Displayable):
-    """`agree` is None when a run is incomplete and nothing found so far disagrees."""
+    """The result of `compare`.
+
+    `agree` is None when a run is incomplete and nothing found so far disagrees.
+    """
 
     agree: bool | None
     runs: list[EngineRun]
@@ -43,6 +46,19 @@ class Comparison(Displayable):
     summary: list[EngineSummary]
     skipped: list[Skipped]
     success: list[SuccessRate] = field(default_factory=list)
+
+    def json_keys(self) -> dict[str, object]:
+        """Return the keys of the JSON output, in their order, with their values."""
+        return {
+            "agree": self.agree,
+            "runs": [vars(run) for run in self.runs],
+            "differences": [vars(dispute) for dispute in self.differences],
+            "status": self.status,
+            "task": self.task,
+            "summary": [vars(engine) for engine in self.summary],
+            "skipped": [file._asdict() for file in self.skipped],
+            "success": [vars(rate) for rate in self.success],
+        }
 
 
 def compare(

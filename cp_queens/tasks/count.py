@@ -2,7 +2,7 @@
 
 import os
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial, total_ordering
 from numbers import Number
 from pathlib import Path
@@ -22,7 +22,8 @@ from cp_queens.search.counting.dispatch import Ledger
 from cp_queens.search.counting.tallying import Counting, Workers
 from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status, checked_seed
-from cp_queens.tasks.result import Result
+from cp_queens.tasks import words
+from cp_queens.tasks.result import Result, cross_check_keys
 from cp_queens.threads import thread_count
 
 
@@ -41,6 +42,7 @@ class Count(Result):
     stats: Stats
     cross_check: CrossCheck | None = None
     unique: bool = False
+    checkpoint: str | None = field(default=None, repr=False)
 
     @property
     def value(self) -> int:
@@ -52,6 +54,34 @@ class Count(Result):
             )
         return self.lower_bound
 
+    def json_keys(self) -> dict[str, object]:
+        return {
+            **self.size_keys(),
+            "engine": self.engine,
+            "status": self.status,
+            "count": self.lower_bound,
+            "stats": self.stats,
+            **cross_check_keys(self.cross_check),
+        }
+
+    def summary_lines(self) -> list[str]:
+        finding = words.counted(self.lower_bound, "solution", unique=self.unique)
+        if not words.has_finished(self.status, self.cross_check):
+            finding = words.partial(self.status, f"at least {finding}")
+        elif self.lower_bound == 0:
+            finding = words.NO_SOLUTION
+        return words.summary(finding, self.engine, self.stats, self.cross_check)
+
+    def advice(self) -> list[str]:
+        if words.has_finished(self.status, self.cross_check):
+            return []
+        lines = []
+        if self.checkpoint:
+            lines.append(f"The same command resumes from {self.checkpoint}.")
+        if self.status == "timeout":
+            lines.append("For an approximate number, run cpqueens estimate with the same problem.")
+        return lines
+
     def __index__(self) -> int:
         return self.value
 
@@ -62,18 +92,18 @@ class Count(Result):
         return hash(self.value)
 
     def __eq__(self, other: Any) -> bool:
-        if isinstance(other, Count):
-            return self.value == other.value
-        if isinstance(other, Number):
-            return bool(other == self.value)
-        return NotImplemented
+        if not _is_a_number(other):
+            return NotImplemented
+        return bool(self.value == other)
 
     def __lt__(self, other: Any) -> bool:
-        if isinstance(other, Count):
-            return self.value < other.value
-        if isinstance(other, Number):
-            return bool(self.value < other)  # type: ignore[operator]
-        return NotImplemented
+        if not _is_a_number(other):
+            return NotImplemented
+        return bool(self.value < other)
+
+
+def _is_a_number(value: object) -> bool:
+    return isinstance(value, Number | Count)
 
 
 def count(
@@ -115,22 +145,18 @@ def count(
     model = simplified(problem)
     engines = auto.to_exhaust(engine, model, "count")
     workers = Workers(thread_count(jobs), scheduler)
-    if not isinstance(checkpoint, str | os.PathLike | None):
-        raise InputError(f"a checkpoint is a file's name, not {quoted(checkpoint)}")
+    checkpoint = _file_name(checkpoint)
     if cross_check:
         crosscheck.need_second_engine(engines, model)
     query = Query(model, problem=problem, seed=checked_seed(seed))
     counting = Counting(engines, query, workers, unique=unique)
     subject = ""
-    if checkpoint is not None or scheduler is not None:
-        if not isinstance(problem, Problem):
-            raise InputError(
-                "a checkpoint or a scheduler needs one queen in each row and column; "
-                "count this problem on one machine, with --jobs"
-            )
-        subject = "" if checkpoint is None else description(problem, counting.sieves_classes)
+    if checkpoint is not None:
+        subject = description(_need_rows(problem), counting.sieves_classes)
     if scheduler is not None:
+        _need_rows(problem)
         check_address(scheduler)
+
     run = Run(time_limit, observer, "counting")
     if scheduler is not None and jobs is not None:
         run.observer.notice("--jobs has no effect on a cluster; give each dask worker --nthreads.")
@@ -139,15 +165,36 @@ def count(
         with closing(ledger):
             counting.count(ledger, run)
     status = ending.status
-    first, found, stats = counting.engine, counting.found, run.stats()
+    stats = run.stats()
+    first = counting.engine
     is_split = checkpoint is not None or scheduler is not None  # whatever the engine
     first.note_unused(run.observer, seed, None if is_split else jobs)
+
     checked = None
     if cross_check:
-        confirm = partial(_confirm, first, found, query, unique, workers)
+        confirm = partial(_confirm, first, counting.found, query, unique, workers)
         checked = crosscheck.cross_check(first, status, run, confirm)
         status = checked.overall(status)
-    return Count(first.name, status, found, stats, checked, unique).about(problem)
+    total = Count(first.name, status, counting.found, stats, checked, unique, checkpoint)
+    return total.about(problem)
+
+
+def _file_name(checkpoint: object) -> str | None:
+    if checkpoint is None:
+        return None
+    if not isinstance(checkpoint, str | os.PathLike):
+        raise InputError(f"a checkpoint is a file's name, not {quoted(checkpoint)}")
+    return os.fsdecode(checkpoint)
+
+
+def _need_rows(problem: AnyProblem) -> Problem:
+    """Return the problem, if it is of the kind that a checkpoint or a cluster can count."""
+    if not isinstance(problem, Problem):
+        raise InputError(
+            "a checkpoint or a scheduler needs one queen in each row and column; "
+            "count this problem on one machine, with --jobs"
+        )
+    return problem
 
 
 def _confirm(
@@ -159,11 +206,12 @@ def _confirm(
     second: Engine,
     run: Run,
 ) -> None:
+    """Count again with the second engine, and raise DisagreementError if the number differs."""
     plain = replace(query, use_symmetry=False, seed=None)
     counting = Counting([second], plain, workers, unique=unique)
     counting.count(Ledger(), run)
-    if (total := counting.found) != found:
+    if counting.found != found:
         raise DisagreementError(
             f"the cross-check failed: {first.name} counts {found:,} but {second.name} counts "
-            f"{total:,}; use compare to see the smallest board in dispute"
+            f"{counting.found:,}; use compare to see the smallest board in dispute"
         )

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from typing import Literal
 
-from cp_queens.errors import whole_number
+from cp_queens.errors import plural, whole_number
 from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, as_problem
-from cp_queens.search.chance.estimating import PRECISE, Estimator
+from cp_queens.search.chance.estimating import PRECISE, Estimator, Verdict
 from cp_queens.search.chance.runs import Runs, seed_or_fresh
 from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
-from cp_queens.tasks.result import Result
+from cp_queens.tasks import words
+from cp_queens.tasks.result import Result, attributes
 from cp_queens.threads import thread_count
 
 
@@ -43,12 +44,44 @@ class Estimate(Result):
         low, high = self.log10_interval
         return f"{about} ({_number(low, ROUND_FLOOR)} to {_number(high, ROUND_CEILING)})"
 
+    def json_keys(self) -> dict[str, object]:
+        """The time is left out, so that a seed repeats the output to the byte."""
+        return {
+            **self.size_keys(),
+            **attributes(self, "status", "log10", "log10_interval", "trusted", "exact"),
+            **attributes(self, "seed", "particles", "runs"),
+        }
+
+    def summary_lines(self) -> list[str]:
+        lines = []
+        if self.exact:
+            lines.append("The number is exact, since every partial board was kept.")
+        elif self.trusted:
+            lines.append("The interval is for 95% confidence.")
+        elif self.log10 is not None:
+            lines.append(
+                "The estimate cannot be trusted, so it has no interval: a few runs carry all the "
+                "weight, and the true number may be far larger. Try more --particles."
+            )
+        elif self.status == "gave_up":
+            lines.append(f"{words.NONE_MET}; try more --particles, or solve --limit 1.")
+
+        runs = f"{plural(self.runs, 'run')} of {plural(self.particles, 'particle')}"
+        lines.append(f"Seed {self.seed}: {runs}, {words.duration(self.stats.seconds)}.")
+        if self.status in ("timeout", "interrupted"):
+            found = (
+                "no estimate yet" if self.log10 is None else "it is from the runs that had ended"
+            )
+            lines.append(f"{words.partial(self.status, found)}.")
+        return lines
+
 
 def _number(log10: float, rounding: str) -> str:
-    """It may be too large for a float."""
+    """Write 10 to this power, to three digits if it is large. It may not fit in a float."""
     if log10 < 6:
         return str(max(1, round(10**log10)))
-    return f"{Context(3, rounding).plus(10 ** Decimal(log10)):.2e}".replace("+", "")
+    rounded = Context(prec=3, rounding=rounding).plus(10 ** Decimal(log10))
+    return f"{rounded:.2e}".replace("+", "")
 
 
 def estimate(
@@ -82,28 +115,44 @@ def estimate(
     >>> found.status, 10**low < 14_200 < 10**high
     ('estimated', True)
     """
-    particles = None if particles is None else whole_number(particles, "particles", least=1)
+    if particles is not None:
+        particles = whole_number(particles, "particles", least=1)
     problem = as_problem(problem)
     query = Query(simplified(problem), problem=problem)
-    seed, jobs = seed_or_fresh(seed), thread_count(jobs)
-    run, estimator = Run(time_limit, observer, "estimating"), Estimator()
+    seed = seed_or_fresh(seed)
+    jobs = thread_count(jobs)
+    run = Run(time_limit, observer, "estimating")
+    estimator = Estimator()
     with Ending() as ending:
         runs = Runs(query, unique, seed, jobs, run)
         first = estimator.reach(PRECISE, runs, particles)
         if particles is None and first.met and not first.is_trusted:
             estimator.retry(PRECISE, runs, first)
-    verdict, is_over = estimator.verdict, ending.status == "complete"
-    facts = (seed, *((verdict.particles, verdict.runs) if verdict else (0, 0)), run.stats())
-    if verdict is None or not verdict.met:
-        status = "gave_up" if is_over else ending.status
-        return Estimate(status, None, None, False, False, *facts).about(problem)
-    log10, margin = verdict.solutions / math.log(10), verdict.margin / math.log(10)
-    outcome: Literal["estimated", "gave_up"] = "estimated" if verdict.is_trusted else "gave_up"
+    return _as_result(estimator.verdict, ending.status, seed, run.stats()).about(problem)
+
+
+def _as_result(verdict: Verdict | None, ended: Status, seed: int, stats: Stats) -> Estimate:
+    """Turn the estimator's verdict into a result. There is none if it stopped before it had one."""
+    log10 = interval = None
+    is_trusted = is_exact = False
+    if verdict is not None and verdict.met:
+        log10 = verdict.solutions / math.log(10)
+        margin = verdict.margin / math.log(10)
+        interval = [log10 - margin, log10 + margin]
+        is_trusted = verdict.is_trusted
+        is_exact = verdict.is_exact
+
+    status: Status | Literal["estimated"] = ended
+    if ended == "complete":
+        status = "estimated" if is_trusted else "gave_up"
     return Estimate(
-        outcome if is_over else ending.status,
-        log10,
-        [log10 - margin, log10 + margin],
-        verdict.is_trusted,
-        verdict.is_exact,
-        *facts,
-    ).about(problem)
+        status=status,
+        log10=log10,
+        log10_interval=interval,
+        trusted=is_trusted,
+        exact=is_exact,
+        seed=seed,
+        particles=verdict.particles if verdict else 0,
+        runs=verdict.runs if verdict else 0,
+        stats=stats,
+    )

@@ -5,16 +5,18 @@ from typing import Any
 
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
+from cp_queens.problems.position import Position
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.problems.rules import Rule
 from cp_queens.search.conflict import ConflictSearch
 from cp_queens.search.run.run import Ending, Run, Stats, Status
-from cp_queens.tasks.result import Result
+from cp_queens.tasks import words
+from cp_queens.tasks.result import Result, attributes
 
 
 @dataclass(frozen=True)
 class Explanation(Result):
-    """What is not known, or does not apply, is None.
+    """The result of `explain`. What is not known, or does not apply, is None.
 
     `board` is a solution if there is one, and otherwise a board that works after the `repair`.
     `origins` says where in a file each named constraint stands.
@@ -31,6 +33,31 @@ class Explanation(Result):
     stats: Stats
     engines: list[str]
     _conflict_rules: list[Rule] = field(repr=False)  # for drawing
+
+    def json_keys(self) -> dict[str, object]:
+        return {
+            **self.size_keys(),
+            **attributes(self, "status", "satisfiable", "conflict", "minimal", "repair"),
+            "board": self._board_as_list(),
+            **attributes(self, "origins", "stats", "engines"),
+        }
+
+    def summary_lines(self) -> list[str]:
+        if self.status == "complete":
+            ending = "Explained"
+        elif self.status == "gave_up":
+            ending = f"The result is partial (no engine can search on at n = {self.n:,}): stopped"
+        else:
+            ending = words.partial(self.status, "stopped")
+        engines = " and ".join(self.engines) or "none"
+        return [f"{ending} after {words.duration(self.stats.seconds)}. Engine {engines}."]
+
+    def _board_as_list(self) -> list[Any] | None:
+        if self.board is None:
+            return None
+        if isinstance(self.board, Position) and self.board.groups:
+            return [(*square, group) for square, group in self.board.pieces.items()]
+        return list(self.board)
 
 
 def explain(
@@ -55,17 +82,26 @@ def explain(
     search = ConflictSearch(problem, run)
     with Ending() as ending:
         search.explain()
-    conflict, repair = search.conflict, search.repair
+    board = None
+    if search.board is not None:
+        board = next(solutions_of(problem, search.board))
+    blamed = [*(search.conflict or []), *(search.repair or [])]
     return Explanation(
-        problem.n,
-        ending.status,
-        search.satisfiable,
-        None if conflict is None else list(map(str, conflict)),
-        search.minimal,
-        None if repair is None else list(map(str, repair)),
-        None if search.board is None else next(solutions_of(problem, search.board)),
-        {str(rule): rule.origin for rule in [*(conflict or []), *(repair or [])] if rule.origin},
-        run.stats(),
-        sorted(search.engines),
-        conflict or [],
+        n=problem.n,
+        status=ending.status,
+        satisfiable=search.satisfiable,
+        conflict=_names(search.conflict),
+        minimal=search.minimal,
+        repair=_names(search.repair),
+        board=board,
+        origins={str(rule): rule.origin for rule in blamed if rule.origin},
+        stats=run.stats(),
+        engines=sorted(search.engines),
+        _conflict_rules=search.conflict or [],
     ).about(problem)
+
+
+def _names(rules: list[Rule] | None) -> list[str] | None:
+    if rules is None:
+        return None
+    return [str(rule) for rule in rules]

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from cp_queens.engines import auto
-from cp_queens.errors import InputError
+from cp_queens.errors import InputError, plural, shorten
 from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
+from cp_queens.problems.position import squares_text
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.listing.finding import Finder
 from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
-from cp_queens.tasks.result import Result
+from cp_queens.tasks import words
+from cp_queens.tasks.result import Result, attributes
 from cp_queens.threads import thread_count
 
 MAX_SIZE = 3000
@@ -20,7 +22,7 @@ MAX_SIZE = 3000
 
 @dataclass(frozen=True)
 class Heatmap(Result):
-    """The numbers are lower bounds unless the status is "complete"."""
+    """The result of `heatmap`. The numbers are lower bounds unless the status is "complete"."""
 
     n: int | None
     engine: str
@@ -28,6 +30,45 @@ class Heatmap(Result):
     count: int
     squares: list[list[int]]
     stats: Stats
+
+    def json_keys(self) -> dict[str, object]:
+        keys = attributes(self, "engine", "status", "count", "squares", "stats")
+        return {**self.size_keys(), **keys}
+
+    def finding(self) -> str:
+        """Say how many solutions the heatmap is of."""
+        found = plural(self.count, "solution")
+        if self.status != "complete":
+            return words.partial(self.status, f"{found} so far")
+        return found if self.count else words.NO_SOLUTION
+
+    def forced_and_impossible(self) -> list[str]:
+        """Name the squares that every solution uses, and count those that none does.
+
+        Nothing is said unless the search was complete and found a solution.
+        """
+        if self.status != "complete" or self.count == 0:
+            return []
+        walls = self.problem.layout.walls if self.problem else ()
+        forced = []
+        impossible = 0
+        for row, uses_in_row in enumerate(self.squares):
+            for column, uses in enumerate(uses_in_row):
+                if uses == self.count:
+                    forced.append((row, column))
+                elif uses == 0 and (row, column) not in walls:
+                    impossible += 1
+        names = shorten(squares_text(forced), 200) or "none"
+        return [f"Forced squares: {names}. Impossible squares: {impossible:,}."]
+
+    def summary_lines(self) -> list[str]:
+        summary = words.summary(self.finding(), self.engine, self.stats)
+        return [*summary, *self.forced_and_impossible()]
+
+    def advice(self) -> list[str]:
+        if self.status == "complete" and self.count == 0:
+            return words.advice_to_explain(self.problem)
+        return []
 
 
 def heatmap(

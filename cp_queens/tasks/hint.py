@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Literal, TypeAlias
 
 from cp_queens.display import Displayable
-from cp_queens.errors import InputError, whole_number
+from cp_queens.errors import InputError, plural, whole_number
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Square
 from cp_queens.problems.grid import GridProblem
@@ -16,6 +16,8 @@ from cp_queens.puzzles.deductions import hardest_of
 from cp_queens.puzzles.oracle import Mistakes, find_mistakes
 from cp_queens.puzzles.sentences import about_mistakes
 from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.tasks import words
+from cp_queens.tasks.result import Report, attributes
 
 HintOutcome: TypeAlias = Literal[
     "unfinished", "solved", "nothing_forced", "mistakes", "clash", "no_solution"
@@ -29,9 +31,10 @@ _MESSAGES = {
 
 
 @dataclass(frozen=True)
-class Hint(Displayable):
-    """`outcome` is where the steps leave the player, and `message` says it, unless "unfinished".
+class Hint(Report, Displayable):
+    """The result of `hint`.
 
+    `outcome` is where the steps leave the player, and `message` says it, unless "unfinished".
     `difficulty` is that of the hardest of the steps, or None if there are none.
     """
 
@@ -44,6 +47,29 @@ class Hint(Displayable):
     message: str | None
     stats: Stats
     problem: AnyProblem = field(repr=False)
+
+    def json_keys(self) -> dict[str, object]:
+        steps = [attributes(step, "action", "squares", "rule", "reason") for step in self.steps]
+        return {
+            **attributes(self, "n", "status", "difficulty", "mistakes"),
+            "steps": steps,
+            **attributes(self, "outcome", "message", "stats"),
+        }
+
+    def summary_lines(self) -> list[str]:
+        steps = plural(len(self.steps), "step")
+        if self.status != "complete":
+            finding = words.partial(self.status, f"{steps} so far")
+        elif self.steps:
+            finding = f"{steps} ({self.difficulty})"
+        else:
+            finding = "No step to give"
+        return [f"{finding}, after {words.duration(self.stats.seconds)}."]
+
+    def advice(self) -> list[str]:
+        if self.outcome == "no_solution":
+            return words.advice_to_explain(self.problem)
+        return []
 
 
 def hint(

@@ -18,16 +18,18 @@ from cp_queens.search.comparing.crosscheck import CrossCheck
 from cp_queens.search.optimum import Best, OptimumSearch
 from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status, checked_seed
-from cp_queens.tasks.result import Result
+from cp_queens.tasks import words
+from cp_queens.tasks.result import Result, attributes, cross_check_keys
 from cp_queens.threads import thread_count
 
 
 @dataclass(frozen=True)
 class Optimum(Result):
-    """No board is better than `bound`, so the `objective` is proved best when the two are equal.
+    """The result of `optimize`.
 
-    With `all`, the boards are known to be all only if the first engine finished. Both values are
-    None when there is no solution, and are tuples if the objective is one.
+    No board is better than `bound`, so the `objective` is proved best when the two are equal. Both
+    are None when there is no solution, and are tuples if the objective is one. With `all`, the
+    boards are known to be all only if the first engine finished.
     """
 
     engine: str
@@ -44,14 +46,52 @@ class Optimum(Result):
 
     @property
     def count(self) -> int:
-        return sum(map(len, self.batches))
+        """The number of `boards`."""
+        return sum(len(batch) for batch in self.batches)
 
     @cached_property
     def boards(self) -> list[Any]:
-        """Each a Board or a Position."""
-        if self.problem is None:  # after pickling
-            return [self._layout.solution(code) for each in self.batches for code in each.tolist()]
-        return [board for batch in self.batches for board in solutions_of(self.problem, batch)]
+        """The best boards that were found, each a Board or a Position."""
+        boards: list[Any] = []
+        for batch in self.batches:
+            if self.problem is None:  # after pickling
+                boards.extend(self._layout.solution(code) for code in batch.tolist())
+            else:
+                boards.extend(solutions_of(self.problem, batch))
+        return boards
+
+    def json_keys(self) -> dict[str, object]:
+        """These keys follow the boards, which are written as they are by `solve`."""
+        keys = attributes(self, "engine", "status", "count", "objective", "bound", "stats")
+        return keys | cross_check_keys(self.cross_check)
+
+    def finding(self) -> str:
+        """Say what the optimum is, or how far the search for it came."""
+        boards = words.counted(self.count, "board", unique=self.unique)
+        if words.has_finished(self.status, self.cross_check):
+            if self.count == 0:
+                return f"{words.NO_SOLUTION} on which the objective is defined"
+            if self.all:
+                return f"The optimum is {self.objective}, on {boards}"
+            return f"The optimum is {self.objective}"
+
+        if self.count == 0:
+            found = f"no board so far, and the bound is {self.bound}"
+        elif self.objective != self.bound:
+            found = f"{self.objective} so far, and the bound is {self.bound}"
+        elif self.all:
+            found = f"{self.objective} is proved best, on at least {boards}"
+        else:
+            found = f"{self.objective} is proved best"
+        return words.partial(self.status, found)
+
+    def summary_lines(self) -> list[str]:
+        return words.summary(self.finding(), self.engine, self.stats, self.cross_check)
+
+    def advice(self) -> list[str]:
+        if self.status == "complete" and self.count == 0:
+            return words.advice_to_explain(self.problem)
+        return []
 
 
 def optimize(

@@ -6,7 +6,7 @@ demanded, and a SAT solver then writes a proof that the formula has no solution 
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -30,7 +30,7 @@ from cp_queens.search.optimum import Best, OptimumSearch
 from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.tasks.export import as_cnf
-from cp_queens.tasks.result import Result
+from cp_queens.tasks.result import Result, attributes
 from cp_queens.threads import thread_count
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ class Proof(Result):
     objective: Any
     stats: Stats
     folder: Path
+    _output: str = field(default="", repr=False, compare=False)  # the folder, as it was named
 
     def __str__(self) -> str:
         if self.count is None:
@@ -80,6 +81,17 @@ class Proof(Result):
         if not self.count:
             return "The problem has no solution on which the objective is defined."
         return f"No solution has a better objective than {self.objective}."
+
+    def json_keys(self) -> dict[str, object]:
+        return attributes(self, "status", "claim", "count", "objective", "stats")
+
+    def summary_lines(self) -> list[str]:
+        if self.status != "complete":
+            return []
+        return [
+            f"The proof took {self.stats.seconds:.2f} s. README.txt in {self._output} says how to "
+            "check it, and what is still trusted."
+        ]
 
 
 class _Certificate(NamedTuple):
@@ -130,7 +142,15 @@ def prove(
         if ending.status != "complete":
             return Proof(ending.status, claim, None, None, run.stats(), folder.path)
         count = len(certificate.boards)
-        proof = Proof("complete", claim, count, certificate.objective, run.stats(), folder.path)
+        proof = Proof(
+            "complete",
+            claim,
+            count,
+            certificate.objective,
+            run.stats(),
+            folder.path,
+            os.fspath(output),
+        )
         folder.write("solutions.json", _solutions_json(problem, certificate))
         folder.write("formula.cnf", map(str.encode, dimacs_lines(problem, certificate.cnf)))
         folder.write("proof.drat", (f"{line}\n".encode() for line in certificate.refutation))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cp_queens.engines.protocols import Batches
-from cp_queens.errors import InputError, whole_number
+from cp_queens.errors import InputError, plural, whole_number
 from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
@@ -16,7 +16,8 @@ from cp_queens.search.chance.sampling import Sampler
 from cp_queens.search.query import Query
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.search.stream import in_time
-from cp_queens.tasks.result import Result
+from cp_queens.tasks import words
+from cp_queens.tasks.result import Result, attributes
 from cp_queens.threads import thread_count
 
 MAX_COUNT = 10_000_000
@@ -24,7 +25,7 @@ MAX_COUNT = 10_000_000
 
 @dataclass(frozen=True)
 class Sample(Result):
-    """If it is "complete" and has no solutions, there are none."""
+    """The result of `sample`. If it is "complete" and has no solutions, there are none."""
 
     solutions: list[Any]
     engine: str
@@ -39,6 +40,29 @@ class Sample(Result):
 
     def __len__(self) -> int:
         return len(self.solutions)
+
+    def json_keys(self) -> dict[str, object]:
+        """These keys follow the boards, which are written as they are by `solve`."""
+        return attributes(self, "engine", "status", "count", "uniform", "seed", "stats")
+
+    def finding(self) -> str:
+        """Say how many solutions were drawn, and how."""
+        how = "exactly uniform" if self.uniform else "nearly uniform"
+        found = f"{plural(self.count, 'solution')}, {how}, from seed {self.seed}"
+        if self.status == "gave_up":
+            return f"{words.NONE_MET}; without --approximate, the search is complete"
+        if self.status != "complete":
+            return words.partial(self.status, found)
+        return found if self.count else words.NO_SOLUTION
+
+    def summary_lines(self) -> list[str]:
+        time = words.duration(self.stats.seconds)
+        return [f"{self.finding()}.", f"Engine {self.engine}: {time}."]
+
+    def advice(self) -> list[str]:
+        if self.status == "complete" and self.count == 0:
+            return words.advice_to_explain(self.problem)
+        return []
 
 
 class Drawing:

@@ -15,17 +15,20 @@ from cp_queens.problems.problem import AnyProblem, Problem, as_problem
 from cp_queens.search.query import Query
 from cp_queens.search.recording import LocalRun, TraceRun, record, record_local
 from cp_queens.search.run.run import Run, Status, checked_observer, checked_seed
+from cp_queens.tasks.result import Report, attributes
+from cp_queens.tasks.trace_summary import summary
 
 MAX_SIZE = 64
 DEFAULT_ENGINES = "scan,csp"
 DEFAULT_MAX_NODES = 20_000
 
+_NODE_KEYS = ("id", "parent", "square", "outcome", "removed", "reason")
 _WORST_FIRST: tuple[Status, ...] = ("interrupted", "timeout", "gave_up", "limit", "complete")
 
 
 @dataclass(frozen=True, repr=False)
-class Trace(Displayable):
-    """One run for each engine. In a notebook it shows as the interactive page."""
+class Trace(Report, Displayable):
+    """The result of `trace`: a run for each engine. A notebook shows it as a page to play."""
 
     problem: Problem
     runs: list[TraceRun | LocalRun]
@@ -38,6 +41,17 @@ class Trace(Displayable):
     def status(self) -> Status:
         """It is "complete" only if every run is."""
         return min((run.status for run in self.runs), key=_WORST_FIRST.index)
+
+    def json_keys(self) -> dict[str, object]:
+        return {"n": self.n, "status": self.status, "runs": [_run_keys(run) for run in self.runs]}
+
+    def summary_lines(self) -> list[str]:
+        return [f"Engine {run.engine}: {summary(run)}" for run in self.runs]
+
+    def advice(self) -> list[str]:
+        if any(run.status == "limit" and run.is_out_of_nodes for run in self.runs):
+            return ["To see more of the search, raise --max-nodes."]
+        return []
 
     def html(self) -> str:
         """The interactive page, as one file that needs no network."""
@@ -52,6 +66,18 @@ class Trace(Displayable):
 
     def __repr__(self) -> str:
         return f"<Trace of {self.n} x {self.n}: {', '.join(map(repr, self.runs))}>"
+
+
+def _run_keys(run: TraceRun | LocalRun) -> dict[str, object]:
+    """Return the JSON keys of one engine's run."""
+    keys = attributes(run, "engine", "status", "stats")
+    keys["solutions"] = [board.columns for board in run.solutions]
+    if isinstance(run, LocalRun):
+        keys["steps"] = [attributes(step, "board", "cost") for step in run.steps]
+    else:
+        keys["open_squares"] = run.open_squares
+        keys["nodes"] = [attributes(node, *_NODE_KEYS) for node in run.nodes]
+    return keys
 
 
 def trace(

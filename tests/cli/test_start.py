@@ -38,7 +38,7 @@ def test_sigterm_does_not_wait_for_a_compilation():
         "    atexit.register(print, 'waiting for the threads')\n"
         "    os.kill(os.getpid(), signal.SIGTERM)\n"
         "    threading.Event().wait()\n"
-        "Engine.load = compile_for_ever\n"
+        "Engine.own_job = compile_for_ever\n"
         "sys.argv[1:] = ['count', '8']\n"
         "start()"
     )

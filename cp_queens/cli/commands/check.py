@@ -11,7 +11,7 @@ import typer
 
 from cp_queens.checker import checker_of
 from cp_queens.checker.base import BaseChecker, Violations
-from cp_queens.cli.console import DISAGREEMENT, EXIT_CODES, say
+from cp_queens.cli.console import say
 from cp_queens.cli.options import (
     OutputOption,
     TimeLimitOption,
@@ -20,6 +20,7 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
+from cp_queens.cli.runner import DISAGREEMENT, EXIT_CODES
 from cp_queens.errors import InputError, one_of, plural, shorten
 from cp_queens.formats.board_file import READERS, BoardFile, Expected, open_boards
 from cp_queens.formats.load import INPUT_FORMATS

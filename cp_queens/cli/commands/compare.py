@@ -1,5 +1,6 @@
 """The `compare` command."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -9,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from cp_queens.cli.console import BAD_INPUT, DISAGREEMENT, EXIT_CODES, json_line, say
+from cp_queens.cli.console import say
 from cp_queens.cli.options import (
     OUTPUT,
     SEARCH,
@@ -20,12 +21,13 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
+from cp_queens.cli.runner import DISAGREEMENT, EXIT_CODES
 from cp_queens.errors import InputError, one_line, quoted
 from cp_queens.formats.reading import Reading, notes_on
 from cp_queens.formats.suite import MAX_SIZES, Skipped, Suite
 from cp_queens.problems.board import board_size
 from cp_queens.render.chart import chart, need_matplotlib
-from cp_queens.render.comparison import as_csv, as_json, closing_lines, report
+from cp_queens.render.comparison import as_csv, closing_lines, report
 from cp_queens.search.comparing.attempts import TASKS
 from cp_queens.tasks.compare import Comparison, compare
 
@@ -102,7 +104,7 @@ def compare_command(
             observer=stack.enter_context(out.commentator.searching()),
         )
         if format == "json":
-            out.write_verdict(json_line(as_json(result)))
+            out.write_verdict(json.dumps(result.json_keys()) + "\n")
         else:
             out.write_verdict(as_csv(result) if format == "csv" else report(result, out.screen))
         if picture:
@@ -115,7 +117,7 @@ def compare_command(
 def _exit_code(result: Comparison) -> int:
     if result.agree is False:
         return DISAGREEMENT
-    return BAD_INPUT if result.status == "error" else EXIT_CODES[result.status]
+    return EXIT_CODES[result.status]
 
 
 def _suite(arguments: list[str], rules: RuleOptions) -> Suite:

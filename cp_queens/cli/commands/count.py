@@ -2,13 +2,6 @@
 
 from typing import Annotated
 
-from cp_queens.cli.console import (
-    EXIT_CODES,
-    cross_check_keys,
-    json_line,
-    say,
-    summarize,
-)
 from cp_queens.cli.options import (
     SEARCH,
     CrossCheckOption,
@@ -22,10 +15,17 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
-from cp_queens.render import words
-from cp_queens.tasks.count import count
+from cp_queens.cli.runner import Format, as_json, run_task
+from cp_queens.observer import Observer
+from cp_queens.render.terminal import Screen
+from cp_queens.tasks.count import Count, count
 
-_FORMATS = ("text", "json")
+
+def _as_text(total: Count, screen: Screen | None) -> str:
+    return f"{total.value}\n" if total.status == "complete" else ""
+
+
+_FORMATS: dict[str, Format[Count]] = {"text": _as_text, "json": as_json}
 
 
 def count_command(
@@ -59,29 +59,19 @@ def count_command(
     """
     format = pick_format(format, output, _FORMATS)
     posed = rules.problem(problem)
-    with (
-        rules.destination(output, problem, checkpoint) as out,
-        out.commentator.searching() as observer,
-    ):
-        total = count(
+
+    def task(observer: Observer) -> Count:
+        return count(
             posed,
+            engine=search.engine,
+            time_limit=search.time_limit,
+            jobs=search.jobs,
             unique=unique,
             checkpoint=checkpoint,
             scheduler=scheduler,
             cross_check=cross_check,
             seed=seed,
             observer=observer,
-            **vars(search),
         )
-        if format == "json":
-            answer = {"engine": total.engine, "status": total.status, "count": total.lower_bound}
-            rest = {"stats": total.stats, **cross_check_keys(total.cross_check)}
-            out.write(json_line({**posed.layout.size_keys, **answer, **rest}))
-        elif total.status == "complete":
-            out.write(f"{total.value}\n")
-    summarize(words.count_finding(total), total.engine, total.stats, total.cross_check)
-    if checkpoint and not words.has_finished(total.status, total.cross_check):
-        say(f"The same command resumes from {checkpoint}.")
-    if total.status == "timeout" and not words.has_finished(total.status, total.cross_check):
-        say("For an approximate number, run cpqueens estimate with the same problem.")
-    return EXIT_CODES[total.status]
+
+    return run_task(task, _FORMATS[format], rules.destination(output, problem, checkpoint))

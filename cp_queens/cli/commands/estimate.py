@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from cp_queens.cli.console import EXIT_CODES, json_line, say
 from cp_queens.cli.options import (
     SEARCH,
     JobsOption,
@@ -15,10 +14,17 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
-from cp_queens.render.chance import estimate_notes
-from cp_queens.tasks.estimate import estimate
+from cp_queens.cli.runner import Format, as_json, run_task
+from cp_queens.observer import Observer
+from cp_queens.render.terminal import Screen
+from cp_queens.tasks.estimate import Estimate, estimate
 
-_FORMATS = ("text", "json")
+
+def _as_text(found: Estimate, screen: Screen | None) -> str:
+    return "" if found.log10 is None else f"{found}\n"
+
+
+_FORMATS: dict[str, Format[Estimate]] = {"text": _as_text, "json": as_json}
 
 
 def estimate_command(
@@ -49,8 +55,9 @@ def estimate_command(
     """
     format = pick_format(format, output, _FORMATS)
     posed = rules.problem(problem)
-    with rules.destination(output, problem) as out, out.commentator.searching() as observer:
-        found = estimate(
+
+    def task(observer: Observer) -> Estimate:
+        return estimate(
             posed,
             particles=particles,
             unique=unique,
@@ -59,10 +66,5 @@ def estimate_command(
             jobs=jobs,
             observer=observer,
         )
-        if format == "json":  # without the seconds, so that a seed repeats it to the byte
-            keys = {key: value for key, value in vars(found).items() if key != "stats"}
-            out.write(json_line({**posed.layout.size_keys, **keys}))
-        elif found.log10 is not None:
-            out.write(f"{found}\n")
-    say("\n".join(estimate_notes(found)))
-    return 0 if found.status == "estimated" else EXIT_CODES[found.status]
+
+    return run_task(task, _FORMATS[format], rules.destination(output, problem))

@@ -1,8 +1,7 @@
 """The `explain` command."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from cp_queens.cli.console import EXIT_CODES, json_line, say
 from cp_queens.cli.options import (
     OutputOption,
     ProblemArgument,
@@ -11,25 +10,25 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
-from cp_queens.problems.position import Position
+from cp_queens.cli.runner import Format, as_json, run_task
+from cp_queens.observer import Observer
 from cp_queens.render import sheets
 from cp_queens.render.explanation import explanation_picture, explanation_text
-from cp_queens.render.terminal import PLAIN
-from cp_queens.render.words import duration, partial
-from cp_queens.tasks.explain import explain
+from cp_queens.render.terminal import PLAIN, Screen
+from cp_queens.tasks.explain import Explanation, explain
 
-_FORMATS = ("text", "json", "svg")
-_KEYS = (
-    "status",
-    "satisfiable",
-    "conflict",
-    "minimal",
-    "repair",
-    "board",
-    "origins",
-    "stats",
-    "engines",
-)
+
+def _as_text(found: Explanation, screen: Screen | None) -> str:
+    assert found.problem
+    return explanation_text(found, found.problem, screen or PLAIN)
+
+
+def _as_svg(found: Explanation, screen: Screen | None) -> str:
+    assert found.problem
+    return explanation_picture(found, found.problem)
+
+
+_FORMATS: dict[str, Format[Explanation]] = {"text": _as_text, "json": as_json, "svg": _as_svg}
 
 
 def explain_command(
@@ -49,21 +48,8 @@ def explain_command(
     posed = rules.problem(problem)
     if format == "svg":
         sheets.need_room(posed.layout.rows, sheets.MAX_SIZE)
-    with rules.destination(output, problem) as out, out.commentator.searching() as observer:
-        found = explain(posed, time_limit=time_limit, observer=observer)
-        if format == "json":
-            answer = {**posed.layout.size_keys, **{key: getattr(found, key) for key in _KEYS}}
-            board: Any = found.board and list(found.board)
-            if isinstance(found.board, Position) and found.board.groups:
-                board = [(*square, group) for square, group in found.board.pieces.items()]
-            out.write(json_line(answer | {"board": board}))
-        elif format == "svg":
-            out.write(explanation_picture(found, posed))
-        else:
-            out.write(explanation_text(found, posed, out.screen or PLAIN))
-    engines = " and ".join(found.engines) or "none"
-    ending = "Explained" if found.status == "complete" else partial(found.status, "stopped")
-    if found.status == "gave_up":
-        ending = f"The result is partial (no engine can search on at n = {found.n:,}): stopped"
-    say(f"{ending} after {duration(found.stats.seconds)}. Engine {engines}.")
-    return EXIT_CODES[found.status]
+
+    def task(observer: Observer) -> Explanation:
+        return explain(posed, time_limit=time_limit, observer=observer)
+
+    return run_task(task, _FORMATS[format], rules.destination(output, problem))

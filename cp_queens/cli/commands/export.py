@@ -42,7 +42,7 @@ def export_command(
         cpqueens export examples/regions.txt -o play.html
         cpqueens export examples/regions.txt --format puzzlink
     """
-    format = pick_format(format, output, _FORMATS) or "toml"
+    format = pick_format(format, output, _FORMATS)
     posed = with_objective(rules.problem(problem), minimize, maximize)
     # OR-Tools itself reads a file as text only under one of these endings.
     as_text = output in (None, "-") or str(output).endswith(("txt", ".textproto"))

@@ -2,9 +2,9 @@
 
 import os
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -12,28 +12,23 @@ from typing import Annotated
 
 import typer
 
-from cp_queens.cli.console import EXIT_CODES, Commentator, say
+from cp_queens.cli.console import Commentator, say
 from cp_queens.cli.options import OUTPUT, TimeLimitOption, format_option, option
 from cp_queens.cli.output import destination, names_a_file_type, pick_format
-from cp_queens.errors import IncompleteError, InputError, plural, whole_number
+from cp_queens.cli.runner import EXIT_CODES
+from cp_queens.errors import IncompleteError, InputError, whole_number
 from cp_queens.formats.own.problem_file import write_grid, write_toml
 from cp_queens.problems.pieces import VARIANTS
-from cp_queens.puzzles.deductions import DIFFICULTIES
 from cp_queens.puzzles.making import Made
 from cp_queens.puzzles.recipe import Recipe, recipe_for
-from cp_queens.render import sheets, words
+from cp_queens.render import sheets
 from cp_queens.render.puzzles import puzzle_book, puzzle_sheet
-from cp_queens.search.run.run import Status
+from cp_queens.search.run.run import Stats, Status
 from cp_queens.tasks.generate import Generated, generate
 from cp_queens.tasks.walkthrough import as_playable
 
 _EXTENSIONS = {"toml": ".toml", "grid": ".txt", "svg": ".svg", "html": ".html"}
 _FORMATS = tuple(_EXTENSIONS)
-_ADVICE = {
-    "regions": "try another size, difficulty or variant",
-    "blocked": "block fewer squares",
-    "completion": "place fewer queens",
-}
 
 
 def generate_command(
@@ -79,7 +74,7 @@ def generate_command(
         cpqueens generate completion 30 --placed 20 --seed 1
     """
     folder = None if count is None else _folder(output)
-    format = pick_format(format, None if folder else output, _FORMATS) or "toml"
+    format = pick_format(format, None if folder else output, _FORMATS)
     recipe = recipe_for(
         kind, n, variant, difficulty=difficulty, stars=stars, blocked=blocked, placed=placed
     )
@@ -109,7 +104,8 @@ def generate_command(
     else:
         _need_room(recipe, wanted)
         result = _into_file(make, output, format)
-    _summarize(result, wanted, time.perf_counter() - started)
+    stats = Stats(result.stats, seconds=time.perf_counter() - started)
+    say("\n".join(replace(result, stats=stats).summary_lines()))
     return EXIT_CODES[result.status]
 
 
@@ -179,28 +175,3 @@ def _content(made: list[Made], recipe: Recipe, format: str, status: Status = "co
     options = "".join(f" --{name} {value}" for name, value in recipe.options.items())
     command = f"cpqueens generate {recipe.kind} {recipe.bare.n}{options} --seed {made[0].seed}"
     return f"# {command}\n{write_toml(made[0].problem)}"
-
-
-def _summarize(result: Generated, wanted: int, seconds: float) -> None:
-    made, kind = result.made, result.recipe.kind
-    seeds = f"seeds {result.seed} to {made[-1].seed}" if made[1:] else f"seed {result.seed}"
-    things = plural(len(made), "puzzle" if kind == "regions" else "instance")
-    finding = f"{things} from {seeds}, in {words.duration(seconds)}"
-    if result.status == "complete":
-        say(f"Made {finding}.")
-    elif result.status == "gave_up":
-        say(
-            f"Gave up on seed {result.seed + len(made)}: no attempt succeeded, and it may be "
-            f"impossible; {_ADVICE[kind]}."
-        )
-        if made:
-            say(f"The result is partial: of {wanted:,}, only {finding}.")
-    else:
-        say(f"{words.partial(result.status, finding)}.")
-    if made and kind == "regions":
-        grades = Counter(result.difficulties)
-        counted = ", ".join(f"{grades[grade]} {grade}" for grade in DIFFICULTIES if grades[grade])
-        subject = f"{counted}; each" if made[1:] else f"It is {made[0].difficulty}, and"
-        say(f"{subject} has one solution, confirmed by {' and '.join(made[0].confirmed_by)}.")
-    if repeats := len(made) - len(set(result.problems)):
-        say(f"By chance, {repeats:,} of them came out the same as an earlier one.")

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from cp_queens.cli.console import EXIT_CODES, json_line, say, suggest_explain, summarize
 from cp_queens.cli.options import (
     OutputOption,
     ProblemArgument,
@@ -11,11 +10,17 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
-from cp_queens.render import sheets, svg, words
+from cp_queens.cli.runner import Format, as_json, run_task
+from cp_queens.observer import Observer
+from cp_queens.render import sheets, svg
 from cp_queens.render.heat import heat_picture, heat_table
-from cp_queens.tasks.heatmap import heatmap
+from cp_queens.tasks.heatmap import Heatmap, heatmap
 
-_FORMATS = ("table", "json", "svg")
+_FORMATS: dict[str, Format[Heatmap]] = {
+    "table": heat_table,
+    "json": as_json,
+    "svg": lambda heat, screen: heat_picture(heat),
+}
 
 
 def heatmap_command(
@@ -35,18 +40,14 @@ def heatmap_command(
     posed = rules.problem(problem)
     if format == "svg":
         sheets.need_room(posed.layout.rows, svg.MAX_SQUARES_SIZE)
-    with rules.destination(output, problem) as out, out.commentator.searching() as observer:
-        heat = heatmap(posed, observer=observer, **vars(search))
-        if format == "json":
-            answer = {key: value for key, value in vars(heat).items() if key != "n"}
-            out.write(json_line({**posed.layout.size_keys, **answer}))
-        elif format == "svg":
-            out.write(heat_picture(heat))
-        else:
-            out.write(heat_table(heat, out.screen))
-    summarize(words.heat_finding(heat), heat.engine, heat.stats)
-    if heat.status == "complete" and heat.count:
-        say(words.forced_and_impossible(heat))
-    elif heat.status == "complete":
-        suggest_explain(posed)
-    return EXIT_CODES[heat.status]
+
+    def task(observer: Observer) -> Heatmap:
+        return heatmap(
+            posed,
+            engine=search.engine,
+            time_limit=search.time_limit,
+            jobs=search.jobs,
+            observer=observer,
+        )
+
+    return run_task(task, _FORMATS[format], rules.destination(output, problem))

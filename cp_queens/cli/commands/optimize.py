@@ -2,12 +2,6 @@
 
 from typing import Annotated
 
-from cp_queens.cli.console import (
-    EXIT_CODES,
-    cross_check_keys,
-    suggest_explain,
-    summarize,
-)
 from cp_queens.cli.options import (
     CrossCheckOption,
     MaximizeOption,
@@ -22,8 +16,8 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
+from cp_queens.cli.runner import finish
 from cp_queens.cli.showing import FORMATS, BoardWriter, default_format
-from cp_queens.render import words
 from cp_queens.tasks.optimize import optimize
 
 
@@ -61,17 +55,9 @@ def optimize_command(
             seed=seed,
             cross_check=cross_check,
             observer=observer,
-            **vars(search),
+            engine=search.engine,
+            time_limit=search.time_limit,
+            jobs=search.jobs,
         )
-        answer = {
-            key: getattr(best, key)
-            for key in ("engine", "status", "count", "objective", "bound", "stats")
-        } | cross_check_keys(best.cross_check)
-        size = writer.batch_size
-        batches = (b[i : i + size] for b in best.batches for i in range(0, len(b), size))
-        finding = words.optimum_finding(best)
-        writer.write(batches, lambda: answer, lambda: finding)
-    summarize(finding, best.engine, best.stats, best.cross_check)
-    if best.status == "complete" and not best.count:
-        suggest_explain(posed)
-    return EXIT_CODES[best.status]
+        writer.write(writer.in_small_batches(best.batches), best.json_keys, best.finding)
+    return finish(best)

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from cp_queens.cli.console import EXIT_CODES, json_line, say
 from cp_queens.cli.options import (
     OUTPUT,
     JobsOption,
@@ -15,9 +14,11 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import destination, pick_format
 from cp_queens.cli.rule_options import RuleOptions
-from cp_queens.tasks.prove import prove
+from cp_queens.cli.runner import Format, as_json, run_task
+from cp_queens.observer import Observer
+from cp_queens.tasks.prove import Proof, prove
 
-_FORMATS = ("text", "json")
+_FORMATS: dict[str, Format[Proof]] = {"text": lambda proof, screen: f"{proof}\n", "json": as_json}
 
 
 def prove_command(
@@ -39,27 +40,18 @@ def prove_command(
         cpqueens prove 8 -o proof
         cpqueens prove 6 --armies 2 --maximize army -o proof
     """
-    format, posed = pick_format(format, None, _FORMATS), rules.problem(problem)
-    with destination(None) as out:
-        with out.commentator.searching() as observer:
-            proof = prove(
-                posed,
-                output,
-                minimize=minimize,
-                maximize=maximize,
-                time_limit=time_limit,
-                jobs=jobs,
-                observer=observer,
-            )
-        keys = ("status", "claim", "count", "objective", "stats")
-        out.write(
-            json_line({key: getattr(proof, key) for key in keys})
-            if format == "json"
-            else f"{proof}\n"
+    format = pick_format(format, None, _FORMATS)
+    posed = rules.problem(problem)
+
+    def task(observer: Observer) -> Proof:
+        return prove(
+            posed,
+            output,
+            minimize=minimize,
+            maximize=maximize,
+            time_limit=time_limit,
+            jobs=jobs,
+            observer=observer,
         )
-    if proof.status == "complete":
-        say(
-            f"The proof took {proof.stats.seconds:.2f} s. README.txt in {output} says how to check "
-            "it, and what is still trusted."
-        )
-    return EXIT_CODES[proof.status]
+
+    return run_task(task, _FORMATS[format], destination(None))

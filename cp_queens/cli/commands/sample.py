@@ -3,7 +3,6 @@
 from contextlib import closing
 from typing import Annotated
 
-from cp_queens.cli.console import EXIT_CODES, say, suggest_explain
 from cp_queens.cli.options import (
     SEARCH,
     JobsOption,
@@ -16,9 +15,8 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
+from cp_queens.cli.runner import finish
 from cp_queens.cli.showing import FORMATS, BoardWriter, default_format
-from cp_queens.render import words
-from cp_queens.render.chance import sample_finding
 from cp_queens.tasks.sample import Drawing
 
 
@@ -49,15 +47,10 @@ def sample_command(
     format = pick_format(format, output, FORMATS, default_format(posed))
     drawing = Drawing(posed, count, approximate, unique, seed, time_limit, jobs)
 
-    def outcome() -> dict[str, object]:
-        return {key: value for key, value in vars(drawing.result).items() if key != "solutions"}
-
     with rules.destination(output, problem) as out, out.commentator.searching() as observer:
         writer = BoardWriter(format, posed, out, fewer="--count")
         with closing(drawing.batches(writer.batch_size, observer)) as batches:
-            writer.write(batches, outcome, lambda: sample_finding(drawing.result))
-    drawn = drawing.result
-    say(f"{sample_finding(drawn)}.\nEngine {drawn.engine}: {words.duration(drawn.stats.seconds)}.")
-    if drawn.status == "complete" and not drawn.count:
-        suggest_explain(posed)
-    return EXIT_CODES[drawn.status]
+            writer.write(
+                batches, lambda: drawing.result.json_keys(), lambda: drawing.result.finding()
+            )
+    return finish(drawing.result.about(posed))

@@ -3,12 +3,7 @@
 from contextlib import closing
 from typing import Annotated
 
-from cp_queens.cli.console import (
-    EXIT_CODES,
-    cross_check_keys,
-    suggest_explain,
-    summarize,
-)
+from cp_queens.cli.console import say
 from cp_queens.cli.options import (
     CrossCheckOption,
     OutputOption,
@@ -21,8 +16,10 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
+from cp_queens.cli.runner import EXIT_CODES
 from cp_queens.cli.showing import FORMATS, BoardWriter, default_format
-from cp_queens.render import words
+from cp_queens.tasks import words
+from cp_queens.tasks.result import cross_check_keys
 from cp_queens.tasks.solve import open_stream
 
 
@@ -67,7 +64,7 @@ def solve_command(
         return answer | cross_check_keys(stream.cross_check)
 
     def finding() -> str:
-        found = words.solutions(stream.count, unique)
+        found = words.counted(stream.count, "solution", unique=unique)
         if not words.has_finished(stream.status, stream.cross_check):
             return words.partial(stream.status, f"{found} so far")
         if stream.count == limit:
@@ -78,7 +75,8 @@ def solve_command(
         writer = BoardWriter(format, posed, out)
         with closing(stream.batches(writer.batch_size, observer)) as batches:
             writer.write(batches, outcome, finding)
-    summarize(finding(), stream.engine, stream.stats, stream.cross_check)
+    lines = words.summary(finding(), stream.engine, stream.stats, stream.cross_check)
     if stream.status == "complete" and not stream.count:
-        suggest_explain(posed)
+        lines += words.advice_to_explain(posed)
+    say("\n".join(lines))
     return EXIT_CODES[stream.status]

@@ -1,9 +1,7 @@
 """The `trace` command."""
 
-from collections.abc import Callable
 from typing import Annotated
 
-from cp_queens.cli.console import EXIT_CODES, json_line, say
 from cp_queens.cli.options import (
     SEARCH,
     OutputOption,
@@ -15,9 +13,9 @@ from cp_queens.cli.options import (
 )
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
+from cp_queens.cli.runner import Format, as_json, run_task
 from cp_queens.formats.board_setup import GRID_CHOICES
-from cp_queens.render.trace.text import summary
-from cp_queens.search.recording import LocalRun, TraceRun
+from cp_queens.observer import Observer
 from cp_queens.tasks.trace import (
     DEFAULT_ENGINES,
     DEFAULT_MAX_NODES,
@@ -28,35 +26,11 @@ from cp_queens.tasks.trace import (
 
 REFUSED = GRID_CHOICES  # a trace branches on rows, each of which has one queen
 
-_NODE_KEYS = ("id", "parent", "square", "outcome", "removed", "reason")
-
-
-def _search(run: TraceRun | LocalRun) -> dict[str, object]:
-    if isinstance(run, LocalRun):
-        return {"steps": [{"board": step.board, "cost": step.cost} for step in run.steps]}
-    nodes = [{key: getattr(node, key) for key in _NODE_KEYS} for node in run.nodes]
-    return {"open_squares": run.open_squares, "nodes": nodes}
-
-
-def _as_json(traced: Trace) -> str:
-    runs = [
-        {
-            "engine": run.engine,
-            "status": run.status,
-            "stats": run.stats,
-            "solutions": [board.columns for board in run.solutions],
-            **_search(run),
-        }
-        for run in traced.runs
-    ]
-    return json_line({"n": traced.n, "status": traced.status, "runs": runs})
-
-
-_WRITERS: dict[str, Callable[[Trace], str]] = {
-    "text": str,
-    "json": _as_json,
-    "svg": Trace.svg,
-    "html": Trace.html,
+_FORMATS: dict[str, Format[Trace]] = {
+    "text": lambda traced, screen: str(traced),
+    "json": as_json,
+    "svg": lambda traced, screen: traced.svg(),
+    "html": lambda traced, screen: traced.html(),
 }
 
 
@@ -83,7 +57,7 @@ def trace_command(
     ] = None,
     seed: SeedOption = None,
     time_limit: TimeLimitOption = None,
-    format: Annotated[str | None, format_option(tuple(_WRITERS))] = None,
+    format: Annotated[str | None, format_option(_FORMATS)] = None,
     output: OutputOption = None,
 ) -> int:
     """Show a search step by step: as a log, a tree, or a page to play.
@@ -94,10 +68,11 @@ def trace_command(
         cpqueens trace 6 --engines csp:propagate=none,csp,csp:propagate=arc -o trees.svg
         cpqueens trace 8 --engines climb,climb:sideways=100 --seed 3 -o climbing.html
     """
-    write = _WRITERS[pick_format(format, output, tuple(_WRITERS)) or "text"]
+    format = pick_format(format, output, _FORMATS)
     posed = rules.problem(problem)
-    with rules.destination(output, problem) as out, out.commentator.searching() as observer:
-        traced = trace(
+
+    def task(observer: Observer) -> Trace:
+        return trace(
             posed,
             engines=engines,
             limit=limit,
@@ -107,9 +82,5 @@ def trace_command(
             time_limit=time_limit,
             observer=observer,
         )
-        out.write(write(traced))
-    for run in traced.runs:
-        say(f"Engine {run.engine}: {summary(run)}")
-    if any(run.status == "limit" and run.is_out_of_nodes for run in traced.runs):
-        say("To see more of the search, raise --max-nodes.")
-    return EXIT_CODES[traced.status]
+
+    return run_task(task, _FORMATS[format], rules.destination(output, problem))

@@ -10,11 +10,12 @@ from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Square, spaced
 from cp_queens.render import svg
 from cp_queens.render.scene import Marks, Panel, Scene
-from cp_queens.render.trace.text import moves, rules_beyond_title, summary, title, verdict
+from cp_queens.render.trace.text import moves, rules_beyond_title, title
 from cp_queens.render.trace.tree import leaf_spans
 from cp_queens.render.webpage import joined
 from cp_queens.search.recording import LocalRun, TraceRun
 from cp_queens.tasks.trace import Trace
+from cp_queens.tasks.trace_summary import summary, verdict
 
 _SCRIPTS = ("elements.js", "search.js", "board.js", "tree.js", "panel.js", "local.js", "player.js")
 _MAX_UNFOLDED = 600  # characters of rules

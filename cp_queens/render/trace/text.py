@@ -10,13 +10,9 @@ from cp_queens.problems.problem import Problem
 from cp_queens.problems.rules import Region
 from cp_queens.search.recording import LocalRun, TraceRun
 from cp_queens.tasks.trace import Trace
+from cp_queens.tasks.trace_summary import summary
 
 _MAX_RULES_IN_TITLE = 50  # characters
-_CUT_SHORT = {
-    "limit": "Stopped at the limit",
-    "timeout": "The time limit ran out",
-    "interrupted": "Interrupted",
-}
 
 
 def log(trace: Trace) -> str:
@@ -61,50 +57,6 @@ def _lines(run: TraceRun) -> Iterator[str]:
             parts.append(f"solution: {spaced(next(solutions).columns)}")
         yield f"{'  ' * (node.depth + 1)}{named(node.square)}  {'; '.join(parts)}".rstrip()
     yield summary(run)
-
-
-def _totals(run: TraceRun) -> str:
-    failures = sum(node.outcome == "fail" for node in run.nodes)
-    counts = [plural(len(run.nodes), "node"), plural(failures, "failure")]
-    if "checks" in run.stats:
-        counts.append(plural(int(run.stats["checks"]), "check"))
-    counts.append(plural(len(run.solutions), "solution"))
-    return f"{', '.join(counts)}."
-
-
-def summary(run: TraceRun | LocalRun) -> str:
-    """The totals, and what the nodes alone do not tell."""
-    if isinstance(run, LocalRun):
-        effort = plural(run.stats.nodes, catalog.node_of(run.engine).removesuffix("s"))
-        return f"{effort}, {plural(len(run.solutions), 'solution')}. {verdict(run)}"
-    if run.status != "complete":
-        return f"{_totals(run)} {_CUT_SHORT[run.status]}; there may be more."
-    if run.root_failure:
-        return f"{_totals(run)} It fails before the first node. Reason: {run.root_failure}."
-    return _totals(run) if run.nodes else f"{_totals(run)} {verdict(run)}"
-
-
-def verdict(run: TraceRun | LocalRun) -> str:
-    """Which ending it is."""
-    found = plural(len(run.solutions), "solution")
-    if isinstance(run, LocalRun) and run.status == "gave_up":
-        return f"It gave up, which proves nothing: {run.reason}."
-    if isinstance(run, LocalRun) and not run.is_out_of_nodes:
-        return "Solved; there may be other solutions."
-    if run.status == "limit":
-        made = len(run.steps) - 1 if isinstance(run, LocalRun) else len(run.nodes)
-        nodes = f"{plural(made, 'node')} (--max-nodes)"
-        limit = nodes if run.is_out_of_nodes else f"{found} (--limit)"
-        return f"Stopped at the limit of {limit}; there may be more."
-    if run.status != "complete" or isinstance(run, LocalRun):
-        return f"{_CUT_SHORT[run.status]}; there may be more."
-    if not run.nodes and run.solutions:
-        return "Every queen is given, so there is nothing to search."
-    if not run.nodes:
-        return "There is no solution: the search fails before the first node."
-    if not run.solutions:
-        return "There is no solution: every branch fails."
-    return f"All boards are found: {found}."
 
 
 def title(problem: Problem) -> str:

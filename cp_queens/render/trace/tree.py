@@ -6,9 +6,10 @@ from typing import NamedTuple
 from cp_queens.engines.failures import named
 from cp_queens.render.colours import BLOCKED, INK
 from cp_queens.render.svg import escaped
-from cp_queens.render.trace.text import rules_beyond_title, summary, title
+from cp_queens.render.trace.text import rules_beyond_title, title
 from cp_queens.search.recording import LocalRun, TraceNode, TraceRun
 from cp_queens.tasks.trace import Trace
+from cp_queens.tasks.trace_summary import summary
 
 _WIDTH = 1280  # of a slide
 _MARGIN = 32
