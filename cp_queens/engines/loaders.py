@@ -14,7 +14,7 @@ from cp_queens.observer import Observer
 
 if TYPE_CHECKING:
     from cp_queens.engines.textbook.backtracking import Counters, Scan
-    from cp_queens.engines.textbook.csp import Csp
+    from cp_queens.engines.textbook.csp_engine import Csp
     from cp_queens.engines.textbook.local_engine import LocalSearch
 
 Loaded = TypeVar("Loaded")
@@ -109,19 +109,19 @@ def counters(job: Job, observer: Observer) -> "Maker[Counters]":
 
 
 def csp(job: Job, observer: Observer) -> "Maker[Csp]":
-    from cp_queens.engines.textbook.csp import load
+    from cp_queens.engines.textbook.csp_engine import Csp
 
-    return load(job, observer)
+    return Csp
 
 
 def csp_settings(given: Settings) -> Settings:
-    from cp_queens.engines.textbook.csp import check_settings
+    from cp_queens.engines.textbook.csp_engine import check_settings
 
     return check_settings(given)
 
 
 def csp_keeps_order(job: Job) -> bool:
-    from cp_queens.engines.textbook.csp import keeps_order
+    from cp_queens.engines.textbook.csp_engine import keeps_order
 
     return keeps_order(job)
 

@@ -10,12 +10,9 @@ from collections.abc import Generator, Iterator
 from itertools import permutations
 from typing import NamedTuple
 
-from cp_queens.engines.failures import Clash, EmptyRow, Failure, Wording, culprits, named
-from cp_queens.engines.protocols import Batches, Effort, Job, Root, RowSplitter, Step, Subproblem
-from cp_queens.engines.settings import choices
-from cp_queens.engines.textbook.backtracking import in_batches
+from cp_queens.engines.failures import EmptyRow, Failure
+from cp_queens.engines.protocols import Effort, Job
 from cp_queens.engines.textbook.network import Domains, Network, Queens
-from cp_queens.observer import Observer
 from cp_queens.problems.board import Square
 
 SETTINGS = {  # the default comes first
@@ -27,62 +24,78 @@ DEFAULTS = {key: values[0] for key, values in SETTINGS.items()}
 
 
 class Trial(NamedTuple):
+    """One node of the search: a queen was tried on a square."""
+
     square: Square
     queens: Queens  # with the one on `square`
     before: Domains  # of the rows that are still open, before and after propagation
     after: Domains
     failure: Failure | None
 
+    @property
+    def is_solution(self) -> bool:
+        return not self.after and not self.failure
+
 
 class Search:
-    """A bare `yield` in a long loop only lets the caller stop the search."""
+    """Depth-first search with propagation. It yields a Trial for each node.
+
+    Some long loops have a bare `yield` too, which only lets the caller stop the search. Read
+    `x = yield from f()` as the plain call `x = f()`.
+    """
 
     def __init__(self, network: Network, job: Job, effort: Effort) -> None:
-        self.network, self.effort = network, effort
+        self.network = network
         self.settings = {**DEFAULTS, **job.settings}
         self.middle = (job.model.n - 1) / 2
         self.chance = random.Random(job.seed or 0)
+        self.effort = effort
         effort.update(nodes=0, failures=0, checks=0)
 
     def start(self, domains: Domains) -> Iterator[Trial | None]:
-        if not (yield from self.propagate_at_root(domains)):
+        yield from self.propagate_at_root(domains)
+        if all(domains.values()):
             yield from self.extend({}, domains)
 
     def extend(self, filled: Queens, domains: Domains) -> Iterator[Trial | None]:
         """Choose an open row, try each of its values, and go on from those that do not fail."""
         row = self.choose_row(domains)
         others = {other: columns for other, columns in domains.items() if other != row}
-        for column in (yield from self.order_values(row, domains[row], others)):
+        values = yield from self.order_values(row, domains[row], others)
+        for column in values:
             queens = {**filled, row: column}
-            left = dict(others)  # a copy, so going back has nothing to undo
-            failure = yield from self.propagate((row, column), filled, left)
-            failure = failure or self.network.wide_failure(row, queens, left)
+            narrowed = dict(others)  # a copy, so going back has nothing to undo
+            failure = yield from self.propagate((row, column), filled, narrowed)
+            if not failure:
+                failure = self.network.wide_failure(row, queens, narrowed)
             self.effort["nodes"] += 1
-            self.effort["failures"] += failure is not None
-            yield Trial((row, column), queens, others, left, failure)
-            if left and not failure:
-                yield from self.extend(queens, left)
+            if failure:
+                self.effort["failures"] += 1
+            yield Trial((row, column), queens, others, narrowed, failure)
+            if narrowed and not failure:
+                yield from self.extend(queens, narrowed)
 
     def check(self, square: Square, other: Square) -> Failure | None:
+        """Count one check, and return the conflict between two squares if there is one."""
         self.effort["checks"] += 1
         return self.network.conflict(square, other)
 
     # Propagation
 
-    def propagate_at_root(self, domains: Domains) -> Generator[None, None, bool]:
-        """Whether a row has no value left before the first node."""
+    def propagate_at_root(self, domains: Domains) -> Iterator[None]:
+        """Narrow the domains before the first node. Only arc consistency can."""
         if self.settings["propagate"] == "arc" and all(domains.values()):
-            yield from self.make_consistent(domains)
-        return not all(domains.values())
+            yield from self.make_arc_consistent(domains)
 
     def propagate(
-        self, square: Square, filled: Queens, domains: Domains
+        self, queen: Square, filled: Queens, domains: Domains
     ) -> Generator[None, None, Failure | None]:
+        """Narrow the domains after a new queen, and return the failure if there is one."""
         if self.settings["propagate"] == "none":
-            return self.check_backward(square, filled)
-        failure = self.check_forward(square, domains)
+            return self.check_backward(queen, filled)
+        failure = self.check_forward(queen, domains)
         if self.settings["propagate"] == "arc" and not failure:
-            failure = yield from self.make_consistent(domains)
+            failure = yield from self.make_arc_consistent(domains)
         return failure
 
     def check_backward(self, square: Square, filled: Queens) -> Failure | None:
@@ -100,25 +113,34 @@ class Search:
                 return EmptyRow(row)
         return None
 
-    def make_consistent(self, domains: Domains) -> Generator[None, None, Failure | None]:
-        """AC-3: a value stays only while it has a support in every other open row."""
+    def make_arc_consistent(self, domains: Domains) -> Generator[None, None, Failure | None]:
+        """AC-3: a value stays only while it has a support in every other open row.
+
+        A *support* is a value that it has no conflict with. The queue holds the *arcs*, or ordered
+        pairs of rows, in which the first row may have a value with no support in the second.
+        """
         queue = deque(permutations(domains, 2))
-        waiting = set(queue)
+        queued = set(queue)
         while queue:
             yield
             row, other = queue.popleft()
-            waiting.remove((row, other))
-            kept = [c for c in domains[row] if self.has_support((row, c), other, domains[other])]
-            if not kept:
-                domains[row] = []
+            queued.remove((row, other))
+            if not self.revise(row, other, domains):
+                continue
+            if not domains[row]:
                 return EmptyRow(row)
-            if kept != domains[row]:
-                domains[row] = kept
-                # The lost values may have been the only support of some in a third row.
-                arcs = [(third, row) for third in domains if third not in (row, other)]
-                queue.extend(arc for arc in arcs if arc not in waiting)
-                waiting.update(arcs)
+            # The lost values may have been the only support of some in a third row.
+            for third in domains:
+                if third not in (row, other) and (third, row) not in queued:
+                    queue.append((third, row))
+                    queued.add((third, row))
         return None
+
+    def revise(self, row: int, other: int, domains: Domains) -> bool:
+        """Remove the values of `row` with no support in `other`, and return whether any went."""
+        before = domains[row]
+        domains[row] = [c for c in before if self.has_support((row, c), other, domains[other])]
+        return len(domains[row]) < len(before)
 
     def has_support(self, square: Square, row: int, columns: list[int]) -> bool:
         return any(not self.check(square, (row, column)) for column in columns)
@@ -127,7 +149,7 @@ class Search:
 
     def choose_row(self, domains: Domains) -> int:
         match self.settings["variable"]:
-            case "smallest":
+            case "smallest":  # minimum remaining values, or "fail first"
                 return min(domains, key=lambda row: len(domains[row]))
             case "middle":
                 return min(domains, key=lambda row: abs(row - self.middle))
@@ -144,73 +166,21 @@ class Search:
             case "random":
                 return self.chance.sample(columns, len(columns))
             case "least-constraining":
-                rules_out = {}
-                for column in columns:
-                    yield
-                    rules_out[column] = sum(
-                        bool(self.check(square, (row, column))) for square in squares_of(others)
-                    )
-                return sorted(columns, key=lambda column: rules_out[column])
+                return (yield from self.least_constraining_first(row, columns, others))
         return columns
+
+    def least_constraining_first(
+        self, row: int, columns: list[int], others: Domains
+    ) -> Generator[None, None, list[int]]:
+        """Sort a row's values by how many squares of the other open rows each would rule out."""
+        open_squares = squares_of(others)
+        ruled_out = {}
+        for column in columns:
+            yield
+            conflicts = [square for square in open_squares if self.check(square, (row, column))]
+            ruled_out[column] = len(conflicts)
+        return sorted(columns, key=lambda column: ruled_out[column])
 
 
 def squares_of(domains: Domains) -> list[Square]:
     return [(row, column) for row, columns in domains.items() for column in columns]
-
-
-class Csp(RowSplitter):
-    """The search as the rest of the package sees it: its boards, or its steps."""
-
-    def __init__(self, job: Job) -> None:
-        super().__init__(job)
-        self._network, self.may_mirror = Network(self.model), False
-
-    def boards(self, subproblem: Subproblem, effort: Effort) -> Batches:
-        nodes = Search(self._network, self.job, effort).start(self._network.domains(subproblem))
-        return in_batches(map(self._board_at, nodes), self.job)
-
-    def _board_at(self, node: Trial | None) -> list[int] | None:
-        if node is None or node.failure or node.after:
-            return None
-        return [node.queens[row] for row in range(self.n)]
-
-    def root(self) -> Root:
-        domains, effort = self._network.domains(Subproblem()), Effort()
-        list(Search(self._network, self.job, effort).propagate_at_root(domains))
-        reason = next(
-            (f"row {row} has no square left" for row in domains if not domains[row]), None
-        )
-        if reason and effort["checks"]:
-            reason = f"once AC-3 has removed the squares with no support, {reason}"
-        return Root(squares_of(domains), reason, effort["checks"])
-
-    def steps(self, effort: Effort) -> Generator[Step, None, None]:
-        wording = Wording(self.model)
-        nodes = Search(self._network, self.job, effort).start(self._network.domains(Subproblem()))
-        return (self._step(node, wording) for node in nodes if node)
-
-    def _step(self, node: Trial, wording: Wording) -> Step:
-        queen, failure = node.square, node.failure
-        removed = sorted(set(squares_of(node.before)) - set(squares_of(node.after)))
-        step = Step(len(node.queens) - 1, queen, "open" if node.after else "solution", removed)
-        if unsupported := [s for s in removed if not self._network.conflict(s, queen)]:
-            step = step._replace(note=f"of those, no support is left for {named(*unsupported)}")
-        if failure is None:
-            return step
-        return step._replace(
-            outcome="fail",
-            reason=wording.reason(failure),
-            culprits=culprits(failure, node.queens, removed),
-            clashes=(failure,) if isinstance(failure, Clash) else (),
-        )
-
-
-def load(job: Job, observer: Observer) -> type[Csp]:
-    return Csp
-
-
-check_settings = choices(SETTINGS)
-
-
-def keeps_order(job: Job) -> bool:
-    return all(job.settings.get(key, "first") == "first" for key in ("variable", "value"))

@@ -17,7 +17,10 @@ States: TypeAlias = Generator[State, None, str]
 def climb(
     space: Landscape, state: State, chance: Random, *, choice: str = "steepest", sideways: int = 0
 ) -> States:
-    """Hill climbing: make a move that lowers the cost, or else one that keeps it."""
+    """Hill climbing: make a move that lowers the cost.
+
+    If there is none, make a *sideways* move, which keeps the cost, up to so many times in a row.
+    """
     level_moves = 0  # in a row
     while True:
         moves = space.moves(state)
@@ -25,13 +28,7 @@ def climb(
         level = [move for move in moves if move.cost == state.cost]
         if better:
             level_moves = 0
-            if choice == "steepest":
-                move = cheapest(better, chance)
-            elif choice == "first":  # the first better move that is met, in a random order
-                chance.shuffle(better)
-                move = better[0]
-            else:  # the steeper, the likelier
-                (move,) = chance.choices(better, [state.cost - move.cost for move in better])
+            move = pick_better(better, state, choice, chance)
         elif level and level_moves < sideways:
             level_moves += 1
             move = chance.choice(level)
@@ -41,6 +38,17 @@ def climb(
             return "it is in a local minimum, where every move raises the cost"
         state = space.after(state, move)
         yield state
+
+
+def pick_better(better: list[Move], state: State, choice: str, chance: Random) -> Move:
+    """Pick among the moves that lower the cost, by one of the three rules of hill climbing."""
+    if choice == "steepest":
+        return cheapest(better, chance)
+    if choice == "first":  # the first better move that is met, in a random order
+        chance.shuffle(better)
+        return better[0]
+    gains = [state.cost - move.cost for move in better]  # the steeper, the likelier
+    return chance.choices(better, weights=gains)[0]
 
 
 def anneal(
@@ -77,14 +85,18 @@ def genetic(
     mutation: float = 0.9,
     generations: int = 500,
 ) -> States:
-    """A genetic algorithm. Its state is the best member of each generation."""
+    """A genetic algorithm: breed each generation from the fitter members of the one before.
+
+    The state that it yields is the best member of each generation.
+    """
     members = [state, *(space.random_state(chance) for _ in range(population - 1))]
     for _ in range(generations):
         fitness = [1 / (1 + member.cost) ** 4 for member in members]
-        mothers, fathers = (chance.choices(members, fitness, k=population) for _ in range(2))
+        mothers = chance.choices(members, weights=fitness, k=population)
+        fathers = chance.choices(members, weights=fitness, k=population)
         members = []
         for mother, father in zip(mothers, fathers, strict=True):
-            cut = chance.choice(space.rows)
+            cut = chance.choice(space.rows)  # one-point crossover
             child = [*mother.board[:cut], *father.board[cut:]]
             if chance.random() < mutation:
                 row = chance.choice(space.rows)
@@ -95,18 +107,20 @@ def genetic(
 
 
 def min_conflicts(space: Landscape, state: State, chance: Random, *, steps: int = 1000) -> States:
-    """Move a random attacked queen to a least attacked column, which may be her own."""
+    """Min-conflicts: move a random attacked queen to a least attacked column, perhaps her own."""
     movable = [row for row in space.rows if len(space.columns[row]) > 1]
     for _ in range(steps):
         attacked = [row for row in movable if space.attackers(state, row, state.board[row])]
         if not attacked:
             return "no attacked queen can move"
-        state = space.after(state, cheapest(space.moves_in(state, chance.choice(attacked)), chance))
+        row = chance.choice(attacked)
+        move = cheapest(space.moves_in(state, row), chance)
+        state = space.after(state, move)
         yield state
     return "its steps have run out"
 
 
 def cheapest(moves: list[Move], chance: Random) -> Move:
-    """Ties are broken at random."""
-    least = min(moves).cost
+    """Return the move to the lowest cost. Ties are broken at random."""
+    least = min(move.cost for move in moves)
     return chance.choice([move for move in moves if move.cost == least])

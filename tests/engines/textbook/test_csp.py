@@ -9,7 +9,7 @@ from strategies import naive_solutions, problems
 
 from cp_queens import InputError, Problem, count, heatmap, optimize, solve
 from cp_queens.engines.protocols import Effort, Job, Subproblem
-from cp_queens.engines.textbook.csp import Csp
+from cp_queens.engines.textbook.csp_engine import Csp
 from cp_queens.model.lowering import lower
 
 PROPAGATIONS = ["none", "forward", "arc"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 
-from cp_queens.engines.failures import EmptyGroup, EmptyRow, FalseClause, Wording
+from cp_queens.engines.failures import EmptyRegion, EmptyRow, FalseExpression, Wording
 from cp_queens.engines.native.rows import engine
 from cp_queens.engines.native.rows.plan import RowPlan, listing_search
 from cp_queens.engines.native.rows.state import (
@@ -78,10 +78,10 @@ class BacktrackTracer:
             return f"column {open_board.columns[culprit]} has no square left", squares
         if cause == EMPTY_REGION:
             group = open_board.open_groups[culprit]
-            return reason(EmptyGroup(group)), list(group)
+            return reason(EmptyRegion(group)), list(group)
         assert book
         clause = book.origins[book.sum_clauses[culprit] if cause == OVERSPENT else culprit]
-        return reason(FalseClause([clause])) + _HOW_IT_BREAKS[cause], []
+        return reason(FalseExpression([clause])) + _HOW_IT_BREAKS[cause], []
 
     def _squares(self, domains: dict[int, int]) -> list[Square]:
         rows, columns = self._plan.open_board.rows.tolist(), self._plan.open_board.columns.tolist()

@@ -1,0 +1,71 @@
+"""The search of csp.py as the rest of the package sees it: its boards, or its steps."""
+
+from collections.abc import Generator, Iterator
+
+from cp_queens.engines.failures import Clash, EmptyRow, Wording, culprits, named
+from cp_queens.engines.protocols import Batches, Effort, Job, Root, RowSplitter, Step, Subproblem
+from cp_queens.engines.settings import choices
+from cp_queens.engines.textbook.batching import in_batches
+from cp_queens.engines.textbook.csp import SETTINGS, Search, Trial, squares_of
+from cp_queens.engines.textbook.network import Network
+
+check_settings = choices(SETTINGS)
+
+
+def keeps_order(job: Job) -> bool:
+    """Return whether the job's settings meet the boards in sorted order."""
+    return all(job.settings.get(key, "first") == "first" for key in ("variable", "value"))
+
+
+class Csp(RowSplitter):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._network = Network(self.model)
+        self.may_mirror = False  # so that its figures are the same in every command
+
+    def boards(self, subproblem: Subproblem, effort: Effort) -> Batches:
+        return in_batches(map(self._board_or_none, self._trials(subproblem, effort)), self.job)
+
+    def _trials(self, subproblem: Subproblem, effort: Effort) -> Iterator[Trial | None]:
+        search = Search(self._network, self.job, effort)
+        return search.start(self._network.domains(subproblem))
+
+    def _board_or_none(self, trial: Trial | None) -> list[int] | None:
+        if trial is None or not trial.is_solution:
+            return None
+        return [trial.queens[row] for row in range(self.n)]
+
+    def root(self) -> Root:
+        domains = self._network.domains(Subproblem())
+        effort = Effort()
+        for _ in Search(self._network, self.job, effort).propagate_at_root(domains):
+            pass
+        reason = None
+        empty_rows = [row for row in domains if not domains[row]]
+        if empty_rows:
+            reason = Wording(self.model).reason(EmptyRow(empty_rows[0]))
+            if effort["checks"]:
+                reason = f"once AC-3 has removed the squares with no support, {reason}"
+        return Root(squares_of(domains), reason, effort["checks"])
+
+    def steps(self, effort: Effort) -> Generator[Step, None, None]:
+        wording = Wording(self.model)
+        return (self._step(trial, wording) for trial in self._trials(Subproblem(), effort) if trial)
+
+    def _step(self, trial: Trial, wording: Wording) -> Step:
+        removed = sorted(set(squares_of(trial.before)) - set(squares_of(trial.after)))
+        depth = len(trial.queens) - 1
+        step = Step(depth, trial.square, "solution" if trial.is_solution else "open", removed)
+        # What the new queen did not rule out herself, arc consistency did.
+        unsupported = [each for each in removed if not self._network.conflict(each, trial.square)]
+        if unsupported:
+            step = step._replace(note=f"of those, no support is left for {named(*unsupported)}")
+        failure = trial.failure
+        if failure is None:
+            return step
+        return step._replace(
+            outcome="fail",
+            reason=wording.reason(failure),
+            culprits=culprits(failure, trial.queens, removed),
+            clashes=(failure,) if isinstance(failure, Clash) else (),
+        )
