@@ -12,4 +12,5 @@ from cp_queens.problems.problem import AnyProblem
 
 
 def checker_of(problem: AnyProblem) -> BaseChecker:
+    """Return the checker for a problem of either kind."""
     return GridChecker(problem) if isinstance(problem, GridProblem) else Checker(problem)

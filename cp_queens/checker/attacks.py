@@ -16,10 +16,10 @@ Verdicts: TypeAlias = NDArray[np.bool_]
 
 
 def are_peaceful(piece: Piece, boards: Batch) -> Verdicts:
-    """For each board, whether its queens stand on it and none attacks another."""
+    """Return, for each board, whether its queens stand on it and none attacks another."""
     n = boards.shape[1]
     fine: Verdicts = ((boards >= 0) & (boards < n)).all(axis=1)
-    for line in (ride for ride in piece.rides if ride.rows):
+    for line in _rides_across_rows(piece):
         lines = _line_through(line, np.arange(n, dtype=np.int32), boards, n)
         lines.sort(axis=1)
         fine &= (lines[:, 1:] != lines[:, :-1]).all(axis=1)
@@ -30,10 +30,13 @@ def are_peaceful(piece: Piece, boards: Batch) -> Verdicts:
 
 
 def attacks(piece: Piece, queens: Batch, n: int) -> Iterator[tuple[str, list[Square]]]:
-    """The attacks among some [row, column] pairs. All the queens on one line make one attack."""
+    """Yield the name and the squares of each attack among some [row, column] pairs.
+
+    All the queens on one line make one attack.
+    """
     squares: list[Square] = [(row, column) for row, column in queens.tolist()]
-    for line in (ride for ride in piece.rides if ride.rows):
-        first: dict[int, Square] = {}
+    for line in _rides_across_rows(piece):
+        first: dict[int, Square] = {}  # most lines have no other queen, and then need no list
         others: dict[int, list[Square]] = defaultdict(list)
         numbers = _line_through(line, queens[:, 0], queens[:, 1], n).tolist()
         for number, square in zip(numbers, squares, strict=True):
@@ -41,17 +44,22 @@ def attacks(piece: Piece, queens: Batch, n: int) -> Iterator[tuple[str, list[Squ
                 others[number].append(square)
             else:
                 first[number] = square
-        yield from ((line.name, [first[number], *rest]) for number, rest in others.items())
+        for number, rest in others.items():
+            yield line.name, [first[number], *rest]
     occupied = set(squares) if piece.leaps else set()
     for leap in piece.leaps:
         for row, column in squares:
             for side in (-leap.columns, leap.columns):
-                if (target := (row + leap.rows, column + side)) in occupied:
+                target = row + leap.rows, column + side
+                if target in occupied:
                     yield leap.name, [(row, column), target]
 
 
 def attacking_pairs(piece: Piece, queens: Batch, n: int) -> int:
-    """Counted line by line, since a million queens in one column make too many to list."""
+    """Return the number of pairs of queens that attack each other.
+
+    They are counted line by line, since a million queens in one column make too many to list.
+    """
     lines = [squares for _, squares in attacks(piece, queens, n)]
     lines_at: dict[Square, list[int]] = defaultdict(list)
     for number, line in enumerate(lines):
@@ -63,8 +71,12 @@ def attacking_pairs(piece: Piece, queens: Batch, n: int) -> int:
     return sum(comb(size, 2) for size in sizes) - sum(comb(size, 2) for size in on_both.values())
 
 
+def _rides_across_rows(piece: Piece) -> list[Ride]:
+    return [ride for ride in piece.rides if ride.rows != 0]
+
+
 def _line_through(ride: Ride, rows: Batch, columns: Batch, n: int) -> NDArray[np.integer]:
-    """A number for the line of a ride on which each square lies."""
+    """Return a number for the line of a ride on which each square lies."""
     is_small = n * (abs(ride.rows) + abs(ride.columns)) < 2**31
     kind = np.int32 if is_small else np.int64
     numbers: NDArray[np.integer] = np.multiply(columns, ride.rows, dtype=kind)

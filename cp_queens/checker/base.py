@@ -61,42 +61,49 @@ class Violations(Displayable, list[Violation]):
 
 
 class Meaning(NamedTuple):
+    """How the checker judges one rule."""
+
     accepts: Callable[[Variables], Verdicts]
     culprits: Callable[[Variables], list[Square]]  # the squares to point at, in one rejected row
 
 
 class BaseChecker(ABC):
+    """Judges many boards at once. A subclass adds the basic rules of its kind of problem."""
+
     def __init__(self, problem: AnyProblem) -> None:
         self.problem = problem
 
     def accepts(self, batch: Batch) -> Verdicts:
-        """Which are solutions. A user's Python sees only those that pass the rest."""
+        """Return which boards are solutions. A user's Python sees only what passes the rest."""
         variables = self._variables(batch)
         fine = self._keeps_the_basic_rules(variables)
-        for _, (accepts, _) in sorted(self._rules, key=lambda each: isinstance(each[0], UserRule)):
+        python_last = sorted(self._rules, key=lambda each: isinstance(each[0], UserRule))
+        for _, meaning in python_last:
             if fine.all():
-                fine = accepts(variables)
+                fine = meaning.accepts(variables)
             elif fine.any():
-                fine[fine] = accepts(variables[fine])
+                fine[fine] = meaning.accepts(variables[fine])
         return fine
 
     def objective(self, batch: Batch) -> Values:
+        """Return the value of the objective on each board."""
         return self._objective(self._variables(batch))
 
     def violations(self, code: Batch) -> Violations:
-        """Everything that is wrong with one row of a batch."""
+        """Return everything that is wrong with one board."""
         variables = self._variables(code[None])
         found = self._basic_violations(variables[0])
-        for rule, (accepts, culprits) in self._rules:
-            if not accepts(variables)[0]:
-                found.append(Violation(str(rule), culprits(variables[0])))
+        for rule, meaning in self._rules:
+            if not meaning.accepts(variables)[0]:
+                found.append(Violation(str(rule), meaning.culprits(variables[0])))
         violations = Violations(found, self.problem, self._queens(variables[0]))
         violations.code = code.tolist()
         return violations
 
     def broken_rules(self, code: Batch) -> list[Rule]:
+        """Return the problem's constraints that one board breaks."""
         variables = self._variables(code[None])
-        return [rule for rule, (accepts, _) in self._rules if not accepts(variables)[0]]
+        return [rule for rule, meaning in self._rules if not meaning.accepts(variables)[0]]
 
     @cached_property
     def _rules(self) -> list[tuple[Rule, Meaning]]:
@@ -132,18 +139,21 @@ class BaseChecker(ABC):
         return Meaning(lambda variables: is_true(tree, variables), culprits)
 
     @abstractmethod
-    def _variables(self, batch: Batch) -> Variables: ...
+    def _variables(self, batch: Batch) -> Variables:
+        """Return the values of the variables on each board."""
 
     @abstractmethod
     def _stated(self, variables: Variables) -> Iterable[tuple[Any, ...]]:
-        """Each solution as `holds` takes it."""
+        """Yield each board as `holds` takes it."""
 
     @abstractmethod
     def _queens(self, one: Variables, among: NDArray[np.intp] | None = None) -> list[Square]:
-        """Those that some or all of one solution's variables stand for."""
+        """Return the occupied squares of one board, or those `among` some of its variables."""
 
     @abstractmethod
-    def _keeps_the_basic_rules(self, variables: Variables) -> Verdicts: ...
+    def _keeps_the_basic_rules(self, variables: Variables) -> Verdicts:
+        """Return which boards keep the rules that need no constraint, such as peace."""
 
     @abstractmethod
-    def _basic_violations(self, one: Variables) -> list[Violation]: ...
+    def _basic_violations(self, one: Variables) -> list[Violation]:
+        """Return each way in which one board breaks those rules."""

@@ -25,18 +25,16 @@ class Checker(BaseChecker):
         return super().violations(code)
 
     def violations_of_queens(self, queens: Sequence[Square], n: int) -> Violations:
-        """For a drawing that does not have one queen in each row, and so is not a board."""
+        """Return what is wrong with a drawing that does not have one queen in each row."""
         if n != self._n:
             size = f"the board is {n} x {n}, and the problem is {self._n} x {self._n}"
             return Violations([Violation(size, [])], self.problem, [])
         by_row: dict[int, list[Square]] = defaultdict(list)
         for queen in queens:
             by_row[queen[0]].append(queen)
-        found = [
-            *(Violation(f"no queen in row {row}", []) for row in range(n) if row not in by_row),
-            *(Violation("same row", squares) for squares in by_row.values() if len(squares) > 1),
-            *self._attacks(queens),
-        ]
+        found = [Violation(f"no queen in row {row}", []) for row in range(n) if row not in by_row]
+        found += [Violation("same row", squares) for squares in by_row.values() if len(squares) > 1]
+        found += self._attacks(queens)
         return Violations(found, self.problem, queens)
 
     def _meaning(self, rule: Rule) -> Meaning:
@@ -76,13 +74,16 @@ class Checker(BaseChecker):
         return are_peaceful(self._piece, variables)
 
     def _basic_violations(self, one: Batch) -> list[Violation]:
-        return [] if are_peaceful(self._piece, one[None])[0] else self._attacks(self._queens(one))
+        if are_peaceful(self._piece, one[None])[0]:  # which is much quicker to tell
+            return []
+        return self._attacks(self._queens(one))
 
     def _attacks(self, queens: Sequence[Square]) -> list[Violation]:
         return [Violation(*each) for each in attacks(self._piece, as_batch(queens, 2), self._n)]
 
 
 def _is_on_diagonal(rule: ExcludedDiagonal, columns: Batch) -> Verdicts:
-    """A rising diagonal goes as far to the right as it goes up."""
-    up, right = rule.row - np.arange(columns.shape[-1]), columns - rule.column
+    """Return whether each queen is on a diagonal. A rising one goes as far right as it goes up."""
+    up = rule.row - np.arange(columns.shape[-1])
+    right = columns - rule.column
     return np.equal(right, up if rule.direction == "rising" else -up)

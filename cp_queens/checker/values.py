@@ -20,6 +20,8 @@ class Values(NamedTuple):
 
 
 class Evaluator:
+    """Works out one tree with NumPy, a node at a time, for all the boards together."""
+
     def __init__(self, tree: Node) -> None:
         nodes = postorder(tree)
         self._tree = tree
@@ -32,7 +34,8 @@ class Evaluator:
 
     def __call__(self, variables: NDArray[Any]) -> Values:
         """`variables[b, v]` is the value of variable v on board b: the column of row v."""
-        numbers, is_defined = np.empty(len(variables), np.int64), np.empty(len(variables), bool)
+        numbers = np.empty(len(variables), np.int64)
+        is_defined = np.empty(len(variables), bool)
         size = max(1, _MAX_CELLS // (1 + len(self._steps)))
         for start in range(0, len(variables), size):
             part = slice(start, start + size)
@@ -73,11 +76,11 @@ _ALWAYS_DEFINED: dict[Op, Callable[..., Any]] = {
 
 
 def _apply(node: Node, arguments: list[Values]) -> Values:
+    """Return the values of a node, from those of its arguments."""
     if node.op is Op.IF:
         test, then, otherwise = arguments
-        number, is_defined = (
-            np.where(test.number, *pair) for pair in zip(then, otherwise, strict=True)
-        )
+        number = np.where(test.number, then.number, otherwise.number)
+        is_defined = np.where(test.number, then.is_defined, otherwise.is_defined)
         return Values(number, test.is_defined & is_defined)
     if node.op in (Op.ALL, Op.ANY):
         return _short_circuit(arguments, decisive=node.op is Op.ANY)
@@ -99,12 +102,13 @@ def _apply(node: Node, arguments: list[Values]) -> Values:
 
 
 def _look_up(index: Values, table: NDArray[np.int64]) -> Values:
+    """Return `table[index]`, which is undefined where Python would raise IndexError."""
     is_inside = (-len(table) <= index.number) & (index.number < len(table))
     return Values(table[np.where(is_inside, index.number, 0)], index.is_defined & is_inside)
 
 
 def _short_circuit(tests: list[Values], decisive: bool) -> Values:
-    """Python reads from the left, and no further than the first test that decides."""
+    """Return `and` or `or`, which read from the left as far as the first test that decides."""
     is_open: Any = np.True_
     is_defined: Any = np.True_
     for test in tests:

@@ -155,7 +155,7 @@ def _pair_by_pair(
             if ways == OPEN:
                 pairs[min(source, target), max(source, target)] = None
                 continue
-            if victim == attacker and source > target:
+            if victim == attacker and source > target and not layout.moves[attacker].directed:
                 continue  # the same two are met the other way round
             for shields in ways:
                 yield sum_at_most({source: 1, target: 1} | dict.fromkeys(shields, -1), 1)

@@ -1,7 +1,7 @@
 """What the two kinds of problem have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 from cp_queens.display import Displayable
 from cp_queens.errors import InputError, one_line, one_of, quoted
 from cp_queens.expressions.operators import Expression
-from cp_queens.problems.board import Batch, Solution, named_square, square_on_board
+from cp_queens.problems.board import Batch, Solution, Square, named_square, square_on_board
 from cp_queens.problems.formula import Formula, Goal, Objective, Sense
 from cp_queens.problems.layout import Layout
 from cp_queens.problems.pieces import VARIANTS
@@ -38,6 +38,8 @@ class Fact(NamedTuple):
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class BaseProblem(Displayable, ABC):
+    """A problem never changes. Each method that adds to it returns a changed copy."""
+
     layout: Layout
     variant: str
     constraints: tuple[Rule, ...]
@@ -54,16 +56,16 @@ class BaseProblem(Displayable, ABC):
         return [rule for rule in self.constraints if isinstance(rule, UserRule)]
 
     def place(
-        self, row: int | str, column: int | str | None = None, group: str | None = None
+        self, row: int | str | Square, column: int | str | None = None, group: str | None = None
     ) -> Self:
-        """Put a piece on a square: `place(0, 3)`, `place("d5")` or `place(0, 3, "knight")`."""
-        if isinstance(row, str) and isinstance(column, str) and group is None:
+        """Put a piece on a square: `place(0, 3)`, `place((0, 3))` or `place("d5", "knight")`."""
+        if isinstance(row, str | tuple | list) and isinstance(column, str) and group is None:
             column, group = None, column
         if group is not None:
             group = self.layout.spelled(group)
         return self.require(Place(*named_square(row, column, self.layout), group))
 
-    def block(self, row: int | str, column: int | None = None) -> Self:
+    def block(self, row: int | str | Square, column: int | None = None) -> Self:
         """Keep queens off a square: `block(0, 3)` or `block("d5")`. Attacks pass over it."""
         return self.require(Block(*named_square(row, column, self.layout)))
 
@@ -72,8 +74,8 @@ class BaseProblem(Displayable, ABC):
         square = square_on_board(row, column, self.layout)
         return self.require(ExcludedDiagonal(*square, one_of(direction, DIRECTIONS, "direction")))
 
-    def require(self, *constraints: Requirement) -> Self:
-        """Add expressions, Constraint objects or predicates on a solution."""
+    def require(self, *constraints: Requirement | Iterable[Requirement]) -> Self:
+        """Add expressions, Constraint objects or predicates on a solution, or lists of them."""
         return self.with_constraints([*self.constraints, *constraints])
 
     def minimize(self, expression: Goal) -> Self:
@@ -84,15 +86,22 @@ class BaseProblem(Displayable, ABC):
         """Have `optimize` make an expression or a tuple large, in place of any other objective."""
         return self._with_objective("maximize", expression)
 
-    def with_constraints(self, constraints: Iterable[Requirement]) -> Self:
+    def with_constraints(self, constraints: Iterable[Requirement | Iterable[Requirement]]) -> Self:
         """Have just these constraints, such as some of `self.constraints`."""
         own = set(map(id, self.constraints))  # these are known to fit, and to differ
-        rules: list[Any] = [each if id(each) in own else self._rule(each) for each in constraints]
-        # Hashing is the cost here, and only rules of one kind can be equal.
-        kinds = {type(rule) for rule in rules if id(rule) not in own}
+        rules: list[Rule] = []
+        new_kinds = set()
+        for constraint in _flattened(constraints):
+            if id(constraint) in own:
+                rules.append(constraint)
+            else:
+                rules.append(self._rule(constraint))
+                new_kinds.add(type(rules[-1]))
+        # Hashing many rules is slow, and only one of a new rule's kind can be its repeat.
         distinct: dict[object, Rule] = {}
         for rule in rules:
-            distinct.setdefault(rule if type(rule) in kinds else id(rule), rule)
+            key = rule if type(rule) in new_kinds else id(rule)
+            distinct.setdefault(key, rule)
         return self._with(constraints=tuple(distinct.values()))
 
     def with_variant(self, variant: str) -> Self:
@@ -116,15 +125,21 @@ class BaseProblem(Displayable, ABC):
         note = "" if self.variant == "classic" else f"{self.variant} rules"
         return Fact(f"{size} {self.variant}", note, f"{size}, {self.variant}")
 
+    def _set(self, **fields: object) -> None:
+        """Assign fields of a problem that is still being made, although its class is frozen."""
+        vars(self).update(fields)
+
     def _with(self, **fields: object) -> Self:
+        """Return a copy with some fields changed."""
         copy = object.__new__(type(self))
-        vars(copy).update(vars(self) | fields)
+        copy._set(**vars(self) | fields)
         return copy
 
     def _with_objective(self, sense: Sense, goal: Goal) -> Self:
         if isinstance(goal, list | tuple):
             goal = tuple(goal)
-        for item in goal if isinstance(goal, tuple) and goal else [goal]:
+        items = goal if isinstance(goal, tuple) and goal else [goal]
+        for item in items:
             if not isinstance(item, str | Expression):
                 raise InputError(f"{sense} takes an expression, not {quoted(item)}")
         formula = Formula.of(goal, self.layout, self._data, is_objective=True)
@@ -144,6 +159,7 @@ class BaseProblem(Displayable, ABC):
         return replace(region, queens=self._queens_in_a_region)
 
     def _rule(self, constraint: object) -> Rule:
+        """Return any kind of constraint as a rule that fits this problem."""
         if isinstance(constraint, Region):
             constraint = self._own_region(constraint)
         if isinstance(constraint, Rule):
@@ -160,6 +176,7 @@ class BaseProblem(Displayable, ABC):
         )
 
     def _identity(self) -> tuple[object, ...]:
+        """Return all that two equal problems have in common."""
         data = frozenset(self._data.items())
         return self.layout, self.variant, frozenset(self.constraints), data, self.objective
 
@@ -178,11 +195,27 @@ class BaseProblem(Displayable, ABC):
         rules = [one_line(str(rule)) for rule in self.constraints[:8]]
         if len(self.constraints) > len(rules):
             rules.append(f"{len(self.constraints) - len(rules):,} more")
+        if self.objective:
+            rules.append(one_line(f"{self.objective.sense} {self.objective}"))
         settings = [fact.setting for fact in self.facts() if fact.setting]
         return f"<{type(self).__name__} {'; '.join([*settings, *rules])}>"
 
 
+def _flattened(constraints: object) -> Iterator[Any]:
+    """Yield each constraint of a list or a generator, whose items may be such lists too."""
+    is_one = isinstance(constraints, str | bytes | Expression | Constraint) or callable(constraints)
+    if is_one or not isinstance(constraints, Iterable) or isinstance(constraints, Mapping):
+        yield constraints
+        return
+    for item in constraints:
+        if isinstance(item, Rule):  # the usual case, of which there can be a million
+            yield item
+        else:
+            yield from _flattened(item)
+
+
 def solutions_of(problem: BaseProblem, batch: Batch) -> Iterator[Solution]:
+    """Yield the solutions of a batch as Boards or Positions that remember their problem."""
     for code in batch.tolist():
         solution = problem.layout.solution(code)
         object.__setattr__(solution, "_problem", problem)

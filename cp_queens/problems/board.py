@@ -21,10 +21,13 @@ Batch: TypeAlias = NDArray[np.int32]
 
 
 def as_batch(boards: object, n: int) -> Batch:
+    """Return some boards, each of n integers, as a batch."""
     return np.asarray(boards, dtype=np.int32).reshape(-1, n)
 
 
 class Extent(Protocol):
+    """Anything that has the height and width of a board."""
+
     @property
     def rows(self) -> int: ...
 
@@ -40,7 +43,7 @@ class Solution(Displayable):
 
     @property
     def problem(self) -> Any:
-        """A Problem, a GridProblem or None."""
+        """The Problem or GridProblem that it solves, or None if it came from no search."""
         return getattr(self, "_problem", None)
 
 
@@ -94,7 +97,7 @@ class Board(Solution):
 
 
 def digest(board: Batch) -> bytes:
-    """A short name by which to know a huge board again."""
+    """Return a short hash, by which a huge board can be known again."""
     return blake2b(np.ascontiguousarray(board).data, digest_size=16).digest()
 
 
@@ -103,6 +106,7 @@ def spaced(columns: Iterable[int]) -> str:
 
 
 def board_size(value: object) -> int:
+    """Return a user's size of a board, or raise InputError."""
     n = whole_number(value, "the board size", least=1)
     if n > MAX_SIZE:
         raise InputError(f"the board size can be at most {MAX_SIZE:,}, not {quoted(n)}")
@@ -110,19 +114,16 @@ def board_size(value: object) -> int:
 
 
 def square_on_board(row: object, column: object, size: int | Extent) -> Square:
+    """Return a user's row and column as a square, or raise InputError if it is off the board."""
     rows, columns = _sides(size)
-    square = whole_number(row, "a row"), whole_number(column, "a column")
-    if not (0 <= square[0] < rows and 0 <= square[1] < columns):
-        ranges = (
-            f"rows run from 0 to {rows - 1}, and columns"
-            if rows != columns
-            else "rows and columns run"
-        )
-        raise InputError(
-            f"square {quoted(square[0])},{quoted(square[1])} is off the board: "
-            f"{ranges} from 0 to {columns - 1}"
-        )
-    return square
+    row = whole_number(row, "a row")
+    column = whole_number(column, "a column")
+    if 0 <= row < rows and 0 <= column < columns:
+        return row, column
+    ranges = f"rows run from 0 to {rows - 1}, and columns from 0 to {columns - 1}"
+    if rows == columns:
+        ranges = f"rows and columns run from 0 to {rows - 1}"
+    raise InputError(f"square {quoted(row)},{quoted(column)} is off the board: {ranges}")
 
 
 def parse_square(text: str, size: int | Extent) -> Square:
@@ -148,14 +149,21 @@ def parse_square(text: str, size: int | Extent) -> Square:
 
 
 def named_square(row: object, column: object, size: int | Extent) -> tuple[int, int, str]:
-    """A square from two numbers or from one text, with its chess name if it came as one."""
+    """Return a square that is given as two numbers, as a pair or as text.
+
+    The third item is its chess name, if it was given as one, and otherwise "".
+    """
+    if isinstance(row, tuple | list) and column is None:
+        if len(row) != 2:
+            raise InputError(f"a square is a pair of row and column, not {quoted(row)}")
+        row, column = row
     if isinstance(row, str) and column is None:
         return (*parse_square(row, size), "" if "," in row else row.strip())
     return (*square_on_board(row, column, size), "")
 
 
 def has_queen(stated: Sequence[Any], square: Square) -> bool:
-    """On a solution as `holds` is given it: each row's column, or the pieces' squares."""
+    """Whether a square is occupied, in a solution that is given as `holds` gets it."""
     if not len(stated) or isinstance(stated[0], tuple):
         return any(piece[:2] == square for piece in stated)
     return bool(stated[square[0]] == square[1])

@@ -11,6 +11,7 @@ from cp_queens.problems.formula import checked_data
 from cp_queens.problems.groups import (
     ARMY_COLOURS,
     PEACES,
+    Number,
     PieceGroup,
     number_of,
     stated_groups,
@@ -82,36 +83,26 @@ class GridProblem(BaseProblem):
         peace: str | None = None,
         line_of_sight: bool = False,
     ) -> None:
-        rows, columns = _side(rows, "rows"), _side(rows if columns is None else columns, "columns")
-        flags = {
-            "dominate": dominate,
-            "allow_attacks": allow_attacks,
-            "line_of_sight": line_of_sight,
-        }
-        for name, flag in flags.items():
-            if not isinstance(flag, bool):
-                raise InputError(f"{name} is true or false, not {quoted(flag)}")
+        rows = _side(rows, "rows")
+        columns = _side(rows if columns is None else columns, "columns")
+        _need_truth_value("dominate", dominate)
+        _need_truth_value("allow_attacks", allow_attacks)
+        _need_truth_value("line_of_sight", line_of_sight)
         if stars is not None:
             stars = _number_of("stars", stars, 1, MAX_GRID_SIZE)
         if armies is not None:
             armies = _number_of("armies", armies, 2, len(ARMY_COLOURS))
-        stated = (
-            []
-            if pieces is None and not armies
-            else stated_groups(() if pieces is None else pieces, queens)
-        )
-        if armies and all(group.is_blocker for group in stated):
-            stated.append(PieceGroup(QUEEN))
-        if stated or pieces is not None:
-            groups = with_armies(stated, armies)
-            counts = [group.size for group in groups if group.piece == QUEEN]
-            queens = "any" if "any" in counts else sum(map(int, counts))
+        stated = []
+        if pieces is not None or armies:
+            stated = _groups_of_one_army(pieces, queens, armies)
+            queens = _number_of_queens(with_armies(stated, armies))
         elif queens is None:
-            queens = stars * rows if stars else "any" if dominate else min(rows, columns)
+            queens = _default_queens(rows, columns, stars, dominate)
         if variant is None:
             variant = "no-touch" if stars else "classic"
-        peace = _peace(peace, allow_attacks, bool(armies) or any(group.colour for group in stated))
-        vars(self).update(
+        has_colours = bool(armies) or any(group.colour for group in stated)
+        peace = _peace(peace, allow_attacks, has_colours)
+        self._set(
             rows=rows,
             columns=columns,
             queens=number_of("queens", queens),
@@ -128,7 +119,7 @@ class GridProblem(BaseProblem):
             objective=None,
             _data=checked_data({} if data is None else data),
         )
-        vars(self)["layout"] = self._laid_out()
+        self._set(layout=self._laid_out())
 
     @property
     def n(self) -> int | None:
@@ -137,15 +128,15 @@ class GridProblem(BaseProblem):
 
     @property
     def pieces(self) -> dict[str, int | Literal["any"]] | None:
-        """As they were stated, and so for one army; None for plain queens."""
+        """The number of each group as it was stated, so for one army; None for plain queens."""
         return {group.name: group.size for group in self._stated} or None
 
     @property
     def stated_groups(self) -> tuple[PieceGroup, ...]:
-        """What `pieces` names, each with its moves."""
+        """The groups that `pieces` names, each with its moves."""
         return self._stated
 
-    def wall(self, row: int | str, column: int | None = None) -> Self:
+    def wall(self, row: int | str | Square, column: int | None = None) -> Self:
         """Build a wall: it holds no queen, and stops rows, columns and diagonals, but not leaps."""
         return self.with_walls([*self.walls, named_square(row, column, self.layout)[:2]])
 
@@ -165,46 +156,62 @@ class GridProblem(BaseProblem):
         return self.stars or 1
 
     def _laid_out(self) -> GridLayout:
-        if clash := self._clash():
-            raise InputError(f"{clash} have no clear meaning together")
+        self._need_compatible_options()
+        groups = self._groups()
+        fewest = sum(group.size for group in groups if group.size != "any")
+        if all(group.size != "any" for group in groups):
+            most = fewest
+        elif self._stated or self.allow_attacks:
+            most = self.rows * self.columns
+        else:  # one queen in each row, of which a wall can make two
+            most = min(self.rows, self.columns) + len(self.walls)
+        return GridLayout(
+            self.rows,
+            self.columns,
+            self.walls,
+            groups,
+            fewest,
+            most,
+            names_pieces=bool(self._stated),
+            line_of_sight=self.line_of_sight,
+            armies=self.armies or 0,
+            is_torus=self._is_torus,
+        )
+
+    @property
+    def _is_torus(self) -> bool:
+        return any(ride.wraps for ride in VARIANTS[self.variant].rides)
+
+    def _groups(self) -> tuple[PieceGroup, ...]:
         if self._stated:
             groups = with_armies(self._stated, self.armies)
+        elif self.stars:  # no two stars touch, which is how kings attack
+            groups = (PieceGroup(KING, "", self.queens),)
         else:
-            groups = (PieceGroup(KING if self.stars else VARIANTS[self.variant], "", self.queens),)
-        if self.variant == "toroidal" and (self._stated or self.line_of_sight):
-            groups = tuple(group._replace(piece=group.piece.wrapped()) for group in groups)
-        fewest = most = sum(group.size for group in groups if group.size != "any")
-        if any(group.size == "any" for group in groups):
-            # A wall cuts a row in two at most.
-            in_rows = min(self.rows, self.columns) + len(self.walls)
-            most = self.rows * self.columns if self._stated or self.allow_attacks else in_rows
-        options = bool(self._stated), self.line_of_sight, self.armies or 0
-        return GridLayout(self.rows, self.columns, self.walls, groups, fewest, most, *options)
+            groups = (PieceGroup(VARIANTS[self.variant], "", self.queens),)
+        if self._is_torus and (self._stated or self.line_of_sight):
+            return tuple(group._replace(piece=group.piece.wrapped()) for group in groups)
+        return groups
 
-    def _clash(self) -> str | None:
-        is_square = self.rows == self.columns
-        wraps = any(ride.wraps for ride in VARIANTS[self.variant].rides)
+    def _need_compatible_options(self) -> None:
         variant = f"the {self.variant} variant"
-        if self._stated and not self.stars and self.variant not in ("classic", "toroidal"):
-            kind = _KIND_OF_VARIANT.get(self.variant)
-            advice = f"use the kind {kind}" if kind else "no kind of piece is so lopsided"
-            raise InputError(f"pieces take no variant but toroidal; for {variant}, {advice}")
-        clashes = {
-            f"{variant} and a board that is not square": wraps and not is_square,
-            f"{variant} and walls": wraps and self.walls,
-        }
+        is_square = self.rows == self.columns
         if self.stars:
-            clashes = {
-                "stars and pieces or armies": bool(self._stated),
-                "stars and line_of_sight": self.line_of_sight,
-                "stars and a board that is not square": not is_square,
-                "stars and another number of queens": self.queens != self.stars * self.rows,
-                "stars and dominate": self.dominate,
-                "stars and allow_attacks": self.allow_attacks,
-                "stars and walls": self.walls,
-                f"stars and {variant}": self.variant != "no-touch",
-            }
-        return next((words for words, applies in clashes.items() if applies), None)
+            _refuse_if(self._stated, "stars and pieces or armies")
+            _refuse_if(self.line_of_sight, "stars and line_of_sight")
+            _refuse_if(not is_square, "stars and a board that is not square")
+            _refuse_if(self.queens != self.stars * self.rows, "stars and another number of queens")
+            _refuse_if(self.dominate, "stars and dominate")
+            _refuse_if(self.allow_attacks, "stars and allow_attacks")
+            _refuse_if(self.walls, "stars and walls")
+            _refuse_if(self.variant != "no-touch", f"stars and {variant}")
+        elif self._stated and self.variant not in ("classic", "toroidal"):
+            kind = _KIND_OF_VARIANT.get(self.variant)
+            advice = f"use the kind {kind}" if kind else "use a Piece with directed=True"
+            raise InputError(f"pieces take no variant but toroidal; for {variant}, {advice}")
+        elif self._is_torus:
+            _refuse_if(not is_square, f"{variant} and a board that is not square")
+            _refuse_if(self.walls, f"{variant} and walls")
 
     def _identity(self) -> tuple[object, ...]:
         return *super()._identity(), self.queens, self.dominate, self.peace, self.stars
@@ -249,6 +256,35 @@ class GridProblem(BaseProblem):
         return Fact(setting, note, _PEACE_IN_WORDS[self.peace])
 
 
+def _refuse_if(condition: object, options: str) -> None:
+    if condition:
+        raise InputError(f"{options} have no clear meaning together")
+
+
+def _need_truth_value(name: str, value: object) -> None:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} is true or false, not {quoted(value)}")
+
+
+def _groups_of_one_army(pieces: Any, queens: object, armies: int | None) -> list[PieceGroup]:
+    """Return the groups as they are stated. An army that has no kind of its own is of queens."""
+    groups = stated_groups(() if pieces is None else pieces, queens)
+    if armies and all(group.is_blocker for group in groups):
+        groups.append(PieceGroup(QUEEN))
+    return groups
+
+
+def _number_of_queens(groups: Iterable[PieceGroup]) -> Number:
+    sizes = [group.size for group in groups if group.piece == QUEEN]
+    return "any" if "any" in sizes else sum(map(int, sizes))
+
+
+def _default_queens(rows: int, columns: int, stars: int | None, dominate: bool) -> Number:
+    if stars:
+        return stars * rows
+    return "any" if dominate else min(rows, columns)
+
+
 def _side(value: object, what: str) -> int:
     side = whole_number(value, f"the number of {what}", least=1)
     if side > MAX_GRID_SIZE:
@@ -267,11 +303,13 @@ def _number_of(what: str, value: object, least: int, most: int) -> int:
 
 
 def _peace(peace: object, allow_attacks: bool, has_colours: bool) -> str:
+    """Return who may not attack whom, from the two options that say it."""
+    if peace is None and allow_attacks:
+        return "none"
     if peace is None:
-        return "none" if allow_attacks else "enemies" if has_colours else "all"
+        return "enemies" if has_colours else "all"
     peace = one_of(peace, PEACES, "peace")
-    if allow_attacks and peace != "none":
-        raise InputError(f"allow_attacks and the peace {peace} have no clear meaning together")
+    _refuse_if(allow_attacks and peace != "none", f"allow_attacks and the peace {peace}")
     if peace == "enemies" and not has_colours:
         raise InputError("the peace enemies needs colours, as with armies or white:queen")
     return peace

@@ -1,7 +1,7 @@
-"""The one small class through which searches, tasks and pictures serve both kinds of problem.
+"""The layouts, through which searches, tasks and pictures serve both kinds of problem.
 
-Solutions travel in batches, one to a row of integers, so coded that sorting the rows sorts the
-solutions. A layout knows the bare board, and what those integers mean.
+A layout knows the bare board and the groups of pieces. It also knows the *code* of a solution: a
+row of integers, so chosen that sorting the codes sorts the solutions. Many codes make a batch.
 """
 
 from abc import ABC, abstractmethod
@@ -21,86 +21,42 @@ from cp_queens.expressions import language
 from cp_queens.expressions.language import OPEN, Attacks, Language
 from cp_queens.problems.board import Batch, Board, Solution, Square, as_batch, spaced
 from cp_queens.problems.groups import ARMY_COLOURS, PieceGroup, selected
-from cp_queens.problems.pieces import QUEEN, Piece, Walker
+from cp_queens.problems.kinds import kind_named
+from cp_queens.problems.pieces import QUEEN, Piece
 from cp_queens.problems.position import Position, squares_text
 from cp_queens.problems.symmetry import ALL_SYMMETRIES, Symmetry
+from cp_queens.problems.walker import Walker
 
 MAX_SORTED_SIZE = 16
-MAX_BRUTE_FORCE = 8
+MAX_BRUTE_FORCE = 8  # rows
+_MAX_CANDIDATES = 2**16  # positions of a grid that brute force tries
 
 
 class Layout(ABC):
-    """Squares are numbered row by row from 0."""
+    """Squares are numbered row by row from 0. The *literal* `square * len(groups) + group` says
+    that a piece of that group stands on that square."""
 
     rows: int
     columns: int
     walls: frozenset[Square]
-    fewest_queens: int
-    most_queens: int
     groups: tuple[PieceGroup, ...]  # for queens alone, there is one
+    fewest_queens: int  # of all the pieces together
+    most_queens: int
     names_pieces = False  # whether a solution says which group each piece is of
+    line_of_sight = False
+    is_torus = False
 
-    @property
-    def literals(self) -> int:
-        """How many there are. square * len(groups) + group says that such a piece stands there."""
-        return self.size * len(self.groups)
-
-    def literals_of(self, squares: Iterable[Square], groups: Sequence[int] = ()) -> list[int]:
-        """For some groups; by default, for all."""
-        depth, columns = len(self.groups), self.columns
-        if depth == 1:
-            return [r * columns + c for r, c in squares]
-        return [(r * columns + c) * depth + g for r, c in squares for g in groups or range(depth)]
-
-    def literals_on(self, square: int) -> tuple[int, ...]:
-        """Return the literals of one square: one for each group."""
-        groups = len(self.groups)
-        return tuple(range(square * groups, (square + 1) * groups))
-
-    def literals_of_group(
-        self, group: int, squares: Iterable[int] | None = None
-    ) -> tuple[int, ...]:
-        """Return the literals of one group, on some squares or on all."""
-        groups = len(self.groups)
-        if squares is None:
-            squares = range(self.size)
-        return tuple(square * groups + group for square in squares)
-
-    def selected(self, selector: str | None) -> list[int]:
-        """Return the groups that a colour, a kind or a group's name stands for; None is all."""
-        if selector is None:
-            return list(range(len(self.groups)))
-        return selected(self.groups, selector)
+    # Squares and literals
 
     @property
     def size(self) -> int:
+        """The number of squares."""
         return self.rows * self.columns
 
     @property
-    def width(self) -> int:
-        """The length of a row of a batch."""
-        return max(1, min(self.most_queens, self.size))
-
-    @property
-    def symmetries(self) -> frozenset[Symmetry]:
-        """The rotations and reflections that fit the outline of the board."""
-        is_square = self.rows == self.columns
-        return frozenset(each for each in ALL_SYMMETRIES if is_square or not each.transpose)
-
-    def batch_of_literals(self, literals: Iterable[int]) -> Batch:
-        """One solution, from those of its literals that are true."""
-        values = dict(map(self.assignment, literals))
-        return self.batch_of([[values.get(each, 0) for each in range(1 + max(values, default=0))]])
-
-    def true_literals(self, code: Sequence[int]) -> list[int]:
-        return list(map(self.number, self.queens(code)))
-
-    def spelled(self, selector: object) -> str:
-        """A selector as the groups spell it."""
-        if not isinstance(selector, str):
-            raise InputError(f"a group is named by text, such as 'knight', not {quoted(selector)}")
-        group, wanted = self.groups[selected(self.groups, selector)[0]], selector.replace(" ", "")
-        return wanted if wanted in (group.name, group.piece.name) else wanted.lower()
+    def literals(self) -> int:
+        """The number of literals."""
+        return self.size * len(self.groups)
 
     def number(self, square: Square) -> int:
         return square[0] * self.columns + square[1]
@@ -108,70 +64,192 @@ class Layout(ABC):
     def square(self, number: int) -> Square:
         return divmod(number, self.columns)
 
+    def literals_of(self, squares: Iterable[Square], groups: Sequence[int] = ()) -> list[int]:
+        """Return the literals of some groups, by default of all, on some squares."""
+        depth = len(self.groups)
+        numbers = [row * self.columns + column for row, column in squares]
+        if depth == 1:
+            return numbers
+        return [number * depth + group for number in numbers for group in groups or range(depth)]
+
+    def literals_on(self, square: int) -> tuple[int, ...]:
+        """Return the literals of one square: one for each group."""
+        depth = len(self.groups)
+        return tuple(range(square * depth, (square + 1) * depth))
+
+    def literals_of_group(
+        self, group: int, squares: Iterable[int] | None = None
+    ) -> tuple[int, ...]:
+        """Return the literals of one group, on some squares or on all."""
+        depth = len(self.groups)
+        if squares is None:
+            squares = range(self.size)
+        return tuple(square * depth + group for square in squares)
+
+    def selected(self, selector: str | None) -> list[int]:
+        """Return the groups that a colour, a kind or a group's name stands for; None is all."""
+        if selector is None:
+            return list(range(len(self.groups)))
+        return selected(self.groups, selector)
+
+    def spelled(self, selector: object) -> str:
+        """Return a user's selector in the letter case that the groups have."""
+        if not isinstance(selector, str):
+            raise InputError(f"a group is named by text, such as 'knight', not {quoted(selector)}")
+        group = self.groups[self.selected(selector)[0]]
+        wanted = selector.replace(" ", "")
+        return wanted if wanted in (group.name, group.piece.name) else wanted.lower()
+
+    # Attacks
+
+    @property
+    @abstractmethod
+    def moves(self) -> list[Piece]:
+        """How each group moves."""
+
+    @property
+    def stoppers(self) -> list[int]:
+        """The groups that stop a ride."""
+        return [g for g, group in enumerate(self.groups) if self.line_of_sight or group.is_blocker]
+
+    @cached_property
+    def walkers(self) -> list[Walker]:
+        """The walker of each group. Groups that move alike share one."""
+        return self._walkers_of(self.moves)
+
+    @cached_property
+    def _backward_walkers(self) -> list[Walker]:
+        if not any(piece.directed for piece in self.moves):
+            return self.walkers
+        return self._walkers_of([piece.backwards() for piece in self.moves])
+
+    def _walkers_of(self, pieces: list[Piece]) -> list[Walker]:
+        of_piece = {piece: Walker(piece, self.rows, self.columns, self.walls) for piece in pieces}
+        return [of_piece[piece] for piece in pieces]
+
+    def attacks_on(self, square: int, group: int, stoppers: Sequence[int]) -> Attacks:
+        """Return the literals of a group that attack a square, each with what could stop it."""
+        rays = self._backward_walkers[group].rays(square)
+        if not stoppers:
+            sources = sorted(source for ray in rays for source in ray)
+            return dict.fromkeys(self.literals_of_group(group, sources), OPEN)
+        depth = len(self.groups)
+        attacks: dict[int, tuple[tuple[int, ...], ...]] = defaultdict(tuple)
+        for ray in rays:
+            between: tuple[int, ...] = ()
+            for source in ray:
+                attacks[source * depth + group] += (between,)
+                between += tuple(source * depth + stopper for stopper in stoppers)
+        return {literal: OPEN if () in ways else ways for literal, ways in sorted(attacks.items())}
+
+    def lines(self, kind: str) -> list[tuple[int, ...]]:
+        """Return each whole line along which a kind of piece rides. It need not be on the board."""
+        own = {group.piece.name: group.piece for group in self.groups if self.names_pieces}
+        piece = own.get(kind) or kind_named(kind)
+        if not piece.rides:
+            raise InputError(f"a {piece.name} does not ride, so it has no lines")
+        if self.is_torus:
+            piece = piece.wrapped()
+        return Walker(piece, self.rows, self.columns, self.walls).lines
+
+    # Symmetries
+
+    @property
+    def symmetries(self) -> frozenset[Symmetry]:
+        """The rotations and reflections that fit the outline of the board."""
+        is_square = self.rows == self.columns
+        return frozenset(each for each in ALL_SYMMETRIES if is_square or not each.transpose)
+
     def moved(self, numbers: Iterable[int], symmetry: Symmetry) -> NDArray[np.int64]:
-        """The squares to which a symmetry takes some squares."""
+        """Return the squares to which a symmetry takes some squares."""
         row, column = np.divmod(np.fromiter(numbers, np.int64), self.columns)
         if symmetry.transpose:
             row, column = column, row
-        row = self.rows - 1 - row if symmetry.flip else row
-        column = self.columns - 1 - column if symmetry.mirror else column
+        if symmetry.flip:
+            row = self.rows - 1 - row
+        if symmetry.mirror:
+            column = self.columns - 1 - column
         moved: NDArray[np.int64] = row * self.columns + column
         return moved
+
+    @abstractmethod
+    def images(self, batch: Batch, symmetry: Symmetry) -> Batch:
+        """Return the solutions to which a symmetry takes some solutions."""
+
+    # Variables
+
+    @abstractmethod
+    def language(self) -> Language:
+        """Return the names and functions that an expression may use."""
+
+    @abstractmethod
+    def variables(self, stated: Sequence[Any]) -> Sequence[int]:
+        """Return the value of each variable in a solution, given as a user's `holds` gets it."""
+
+    @abstractmethod
+    def assignment(self, number: int) -> tuple[int, int]:
+        """Return the variable, and its value, that make a literal true."""
+
+    # Codes
+
+    @property
+    def width(self) -> int:
+        """The length of a code."""
+        return max(1, min(self.most_queens, self.size))
 
     @property
     @abstractmethod
     def largest_code(self) -> int:
-        """No integer in a batch is larger."""
+        """A number that no integer in a code exceeds."""
+
+    @abstractmethod
+    def batch_of(self, values: Sequence[Sequence[int]]) -> Batch:
+        """Return the codes of some solutions, from the values of each one's variables."""
+
+    def batch_of_literals(self, literals: Iterable[int]) -> Batch:
+        """Return a batch of one solution, from those of its literals that are true."""
+        value_of = dict(map(self.assignment, literals))
+        variables = range(1 + max(value_of, default=0))
+        return self.batch_of([[value_of.get(variable, 0) for variable in variables]])
+
+    def true_literals(self, code: Sequence[int]) -> list[int]:
+        return list(map(self.number, self.queens(code)))
+
+    @abstractmethod
+    def queens(self, code: Sequence[int]) -> list[Square]:
+        """Return the squares of a solution's pieces."""
+
+    @abstractmethod
+    def square_numbers(self, batch: Batch) -> NDArray[np.integer]:
+        """Return the number of the square of every piece of every solution."""
+
+    @abstractmethod
+    def stated(self, code: Sequence[int]) -> tuple[Any, ...]:
+        """Return a solution as `holds` gets it and JSON shows it.
+
+        That is its columns, or its sorted squares, each with a group if the layout `names_pieces`.
+        """
+
+    @abstractmethod
+    def solution(self, code: Sequence[int]) -> Solution:
+        """Return a solution as a Board or a Position."""
+
+    @abstractmethod
+    def text(self, code: Sequence[int]) -> str:
+        """Return a solution on one line, as a message shows it."""
+
+    @abstractmethod
+    def candidates(self) -> Batch | None:
+        """Return every arrangement that might be a solution, or None if there are too many."""
 
     @property
     @abstractmethod
     def size_keys(self) -> Mapping[str, int]:
-        """The size, as JSON gives it."""
+        """The size of the board, as JSON gives it."""
 
     @property
     def is_sorted_by_default(self) -> bool:
         return False
-
-    @abstractmethod
-    def language(self) -> Language: ...
-
-    @abstractmethod
-    def variables(self, stated: Sequence[Any]) -> Sequence[int]:
-        """What an expression reads, from what a user's `holds` is given."""
-
-    @abstractmethod
-    def assignment(self, number: int) -> tuple[int, int]:
-        """The variable, and its value, that put a queen on a square."""
-
-    @abstractmethod
-    def batch_of(self, values: Sequence[Sequence[int]]) -> Batch:
-        """From the values of each solution's variables."""
-
-    @abstractmethod
-    def stated(self, code: Sequence[int]) -> tuple[Any, ...]:
-        """What `holds` is given and JSON shows: the columns, or the sorted squares, each with
-        its group if the layout `names_pieces`."""
-
-    @abstractmethod
-    def solution(self, code: Sequence[int]) -> Solution: ...
-
-    @abstractmethod
-    def queens(self, code: Sequence[int]) -> list[Square]: ...
-
-    @abstractmethod
-    def text(self, code: Sequence[int]) -> str:
-        """For a message."""
-
-    @abstractmethod
-    def square_numbers(self, batch: Batch) -> NDArray[np.integer]:
-        """row * columns + column, for every queen of every solution."""
-
-    @abstractmethod
-    def images(self, batch: Batch, symmetry: Symmetry) -> Batch: ...
-
-    @abstractmethod
-    def candidates(self) -> Batch | None:
-        """Every arrangement that might be a solution, if there are few enough to try them all."""
 
 
 @dataclass(frozen=True)
@@ -182,21 +260,19 @@ class RowLayout(Layout):
     piece: Piece = QUEEN  # how she attacks
 
     def __post_init__(self) -> None:
-        n = self.n
-        vars(self).update(rows=n, columns=n, walls=frozenset(), fewest_queens=n, most_queens=n)
-        vars(self)["groups"] = (PieceGroup(QUEEN, "", n),)
+        # The class is frozen, so what follows from `n` cannot be assigned in the usual way.
+        for name in ("rows", "columns", "fewest_queens", "most_queens"):
+            object.__setattr__(self, name, self.n)
+        object.__setattr__(self, "walls", frozenset())
+        object.__setattr__(self, "is_torus", any(ride.wraps for ride in self.piece.rides))
+        object.__setattr__(self, "groups", (PieceGroup(QUEEN, "", self.n),))
 
     @property
-    def largest_code(self) -> int:
-        return self.n
+    def moves(self) -> list[Piece]:
+        return [self.piece]
 
-    @property
-    def size_keys(self) -> Mapping[str, int]:
-        return {"n": self.n}
-
-    @property
-    def is_sorted_by_default(self) -> bool:
-        return self.n <= MAX_SORTED_SIZE
+    def images(self, batch: Batch, symmetry: Symmetry) -> Batch:
+        return symmetry.boards(batch)
 
     def language(self) -> Language:
         return language.of_rows(self.n)
@@ -207,8 +283,18 @@ class RowLayout(Layout):
     def assignment(self, number: int) -> tuple[int, int]:
         return self.square(number)
 
+    @property
+    def largest_code(self) -> int:
+        return self.n
+
     def batch_of(self, values: Sequence[Sequence[int]]) -> Batch:
         return as_batch(values, self.n)
+
+    def queens(self, code: Sequence[int]) -> list[Square]:
+        return list(enumerate(code))
+
+    def square_numbers(self, batch: Batch) -> NDArray[np.integer]:
+        return (batch + self.n * np.arange(self.n)).ravel()
 
     def stated(self, code: Iterable[int]) -> tuple[int, ...]:
         return tuple(code)
@@ -218,109 +304,90 @@ class RowLayout(Layout):
         object.__setattr__(board, "columns", tuple(code))
         return board
 
-    def queens(self, code: Sequence[int]) -> list[Square]:
-        return list(enumerate(code))
-
     def text(self, code: Sequence[int]) -> str:
         return spaced(code)
-
-    def square_numbers(self, batch: Batch) -> NDArray[np.integer]:
-        return (batch + self.n * np.arange(self.n)).ravel()
-
-    def images(self, batch: Batch, symmetry: Symmetry) -> Batch:
-        return symmetry.boards(batch)
 
     def candidates(self) -> Batch | None:
         if self.n > MAX_BRUTE_FORCE:
             return None
         return as_batch(list(permutations(range(self.n))), self.n)
 
+    @property
+    def size_keys(self) -> Mapping[str, int]:
+        return {"n": self.n}
 
-_MAX_CANDIDATES = 2**16
+    @property
+    def is_sorted_by_default(self) -> bool:
+        return self.n <= MAX_SORTED_SIZE
 
 
 @dataclass(frozen=True)
 class GridLayout(Layout):
-    """Any number of pieces. A variable is 1 if its literal is true. The code of a position is 1 +
-    each true literal, in rising order, and then zeros up to the width."""
+    """Any number of pieces. Each literal is a variable, which is 1 if it is true.
+
+    The code of a position is 1 + each true literal, in rising order, and then zeros.
+    """
 
     rows: int
     columns: int
     walls: frozenset[Square]
     groups: tuple[PieceGroup, ...]
-    fewest_queens: int  # of all the pieces together
+    fewest_queens: int
     most_queens: int
     names_pieces: bool = False
     line_of_sight: bool = False
     armies: int = 0
-
-    @property
-    def largest_code(self) -> int:
-        return self.literals
-
-    @property
-    def size_keys(self) -> Mapping[str, int]:
-        return {"rows": self.rows, "columns": self.columns}
-
-    @property
-    def symmetries(self) -> frozenset[Symmetry]:
-        """Armies may exchange their colours too."""
-        colours, names = ARMY_COLOURS[: self.armies], [group.name for group in self.groups]
-        exchanges: list[tuple[int, ...]] = [()]
-        for order in list(permutations(colours))[1:]:
-            new = dict(zip(colours, order, strict=True))
-            groups = (each._replace(colour=new.get(each.colour, "")) for each in self.groups)
-            exchanges.append(tuple(names.index(group.name) for group in groups))
-        turns = super().symmetries
-        return frozenset(turn._replace(regrouped=each) for turn in turns for each in exchanges)
-
-    @cached_property
-    def walkers(self) -> list[Walker]:
-        """For each group."""
-        pieces = {group.piece for group in self.groups}
-        of_piece = {piece: Walker(piece, self.rows, self.columns, self.walls) for piece in pieces}
-        return [of_piece[group.piece] for group in self.groups]
-
-    @property
-    def stoppers(self) -> list[int]:
-        """The groups that stop a ride."""
-        return [g for g, group in enumerate(self.groups) if self.line_of_sight or group.is_blocker]
-
-    def attacks_on(self, square: int, group: int, stoppers: Sequence[int]) -> Attacks:
-        """Every move goes both ways, so this walks out from the square that is attacked."""
-        depth, rays = len(self.groups), self.walkers[group].rays(square)
-        if not stoppers:
-            return dict.fromkeys(sorted(each * depth + group for ray in rays for each in ray), OPEN)
-        attacks: dict[int, tuple[tuple[int, ...], ...]] = defaultdict(tuple)
-        for ray in rays:
-            between: tuple[int, ...] = ()
-            for source in ray:
-                attacks[source * depth + group] += (between,)
-                between += tuple(source * depth + stopper for stopper in stoppers)
-        return {literal: OPEN if () in ways else ways for literal, ways in sorted(attacks.items())}
-
-    def language(self) -> Language:
-        return language.of_squares(self)
+    is_torus: bool = False
 
     @property
     def queen_groups(self) -> list[int]:
-        return [
-            g
-            for g, group in enumerate(self.groups)
-            if group.piece.name == "queen" or not self.names_pieces
-        ]
+        """The groups that the name `queens` counts."""
+        if not self.names_pieces:
+            return [0]
+        return [g for g, group in enumerate(self.groups) if group.piece.name == QUEEN.name]
 
     @property
     def first_army(self) -> list[int]:
+        """The groups that the name `army` counts."""
         return self.selected(ARMY_COLOURS[0]) if self.armies else []
 
     def literal(self, row: int, column: int, group: str | None = None) -> int:
-        """Of one item of a stated solution."""
+        """Return the literal of a piece, which needs no group if there is only one."""
         found = self.selected(group)
         if len(found) > 1:
             names = ", ".join(self.groups[g].name for g in found)
             raise InputError(f"the piece on {row},{column} needs its group: one of {names}")
         return self.number((row, column)) * len(self.groups) + found[0]
+
+    @cached_property
+    def moves(self) -> list[Piece]:
+        return [group.moves for group in self.groups]
+
+    @property
+    def symmetries(self) -> frozenset[Symmetry]:
+        """The rotations and reflections, each with every way to exchange the armies' colours."""
+        colours = ARMY_COLOURS[: self.armies]
+        names = [group.name for group in self.groups]
+        exchanges: list[tuple[int, ...]] = [()]
+        for order in list(permutations(colours))[1:]:
+            new_colour = dict(zip(colours, order, strict=True))
+            groups = [each._replace(colour=new_colour.get(each.colour, "")) for each in self.groups]
+            exchanges.append(tuple(names.index(group.name) for group in groups))
+        turns = super().symmetries
+        return frozenset(turn._replace(regrouped=each) for turn in turns for each in exchanges)
+
+    def images(self, batch: Batch, symmetry: Symmetry) -> Batch:
+        depth = len(self.groups)
+        new_square = self.moved(range(self.size), symmetry)
+        new_group = np.array(symmetry.regrouped or range(depth))
+        new_literal = new_square[:, None] * depth + new_group
+        last = self.literals + 1  # zeros become this while they are sorted, to stay at the end
+        new_cell = np.append(last, new_literal + 1)
+        images = np.sort(new_cell[batch], axis=1)
+        return np.where(images == last, 0, images).astype(np.int32)
+
+    def language(self) -> Language:
+        return language.of_squares(self)
 
     def variables(self, stated: Sequence[Any]) -> Sequence[int]:
         values = [0] * self.literals
@@ -331,59 +398,60 @@ class GridLayout(Layout):
     def assignment(self, number: int) -> tuple[int, int]:
         return number, 1
 
+    @property
+    def largest_code(self) -> int:
+        return self.literals
+
     def batch_of(self, values: Sequence[Sequence[int]]) -> Batch:
-        return self.batch([[s for s, queen in enumerate(each) if queen] for each in values])
+        return self.batch([[k for k, is_true in enumerate(each) if is_true] for each in values])
 
     def batch(self, positions: Sequence[Iterable[int]]) -> Batch:
-        """From the literals of each position. It is wider than usual if it has to be."""
-        listed = [sorted(numbers) for numbers in positions]
-        batch = np.zeros((len(listed), max([self.width, *map(len, listed)])), np.int32)
-        for code, numbers in zip(batch, listed, strict=True):
-            code[: len(numbers)] = [number + 1 for number in numbers]
+        """Return the codes of some sets of literals. They are wider than usual if they must be."""
+        listed = [sorted(literals) for literals in positions]
+        width = max([self.width, *map(len, listed)])
+        batch = np.zeros((len(listed), width), np.int32)
+        for code, literals in zip(batch, listed, strict=True):
+            code[: len(literals)] = [literal + 1 for literal in literals]
         return batch
-
-    def stated(self, code: Sequence[int]) -> tuple[Any, ...]:
-        if not self.names_pieces:
-            return tuple(self.queens(code))
-        return tuple(
-            (*square, name)
-            for square, name in zip(self.queens(code), self._names(code), strict=True)
-        )
-
-    def solution(self, code: Sequence[int]) -> Position:
-        position = object.__new__(Position)
-        object.__setattr__(position, "squares", tuple(self.queens(code)))
-        object.__setattr__(position, "groups", self._names(code) if self.names_pieces else ())
-        return position
 
     def true_literals(self, code: Sequence[int]) -> list[int]:
         return [cell - 1 for cell in code if cell]
-
-    def _names(self, code: Sequence[int]) -> tuple[str, ...]:
-        return tuple(self.groups[(cell - 1) % len(self.groups)].name for cell in code if cell)
 
     def queens(self, code: Sequence[int]) -> list[Square]:
         depth = len(self.groups)
         return [divmod((cell - 1) // depth, self.columns) for cell in code if cell]
 
-    def text(self, code: Sequence[int]) -> str:
-        return squares_text(self.stated(code)) or "with no queen"
+    def _group_names(self, code: Sequence[int]) -> tuple[str, ...]:
+        return tuple(self.groups[(cell - 1) % len(self.groups)].name for cell in code if cell)
 
     def square_numbers(self, batch: Batch) -> NDArray[np.integer]:
         return (batch[batch > 0] - 1) // len(self.groups)
 
-    def images(self, batch: Batch, symmetry: Symmetry) -> Batch:
-        depth, after_all = len(self.groups), self.literals + 1  # so that zeros stay at the end
-        moved = self.moved(range(self.size), symmetry)[:, None] * depth
-        literals = moved + np.array(symmetry.regrouped or range(depth))
-        images = np.sort(np.append(after_all, literals + 1)[batch], axis=1)
-        return np.where(images == after_all, 0, images).astype(np.int32)
+    def stated(self, code: Sequence[int]) -> tuple[Any, ...]:
+        if not self.names_pieces:
+            return tuple(self.queens(code))
+        pieces = zip(self.queens(code), self._group_names(code), strict=True)
+        return tuple((*square, name) for square, name in pieces)
+
+    def solution(self, code: Sequence[int]) -> Position:
+        position = object.__new__(Position)  # an engine's position needs no validation
+        object.__setattr__(position, "squares", tuple(self.queens(code)))
+        object.__setattr__(position, "groups", self._group_names(code) if self.names_pieces else ())
+        return position
+
+    def text(self, code: Sequence[int]) -> str:
+        return squares_text(self.stated(code)) or "with no queen"
 
     def candidates(self) -> Batch | None:
-        counts, every = (
-            range(self.fewest_queens, min(self.most_queens, self.size) + 1),
-            range(self.literals),
-        )
-        if len(counts) > 17 or sum(comb(len(every), k) for k in counts) > _MAX_CANDIDATES:
-            return None
-        return self.batch([each for k in counts for each in combinations(every, k)])
+        sizes = range(self.fewest_queens, min(self.most_queens, self.size) + 1)
+        total = 0
+        for size in sizes:
+            total += comb(self.literals, size)
+            if total > _MAX_CANDIDATES:
+                return None
+        literals = range(self.literals)
+        return self.batch([each for size in sizes for each in combinations(literals, size)])
+
+    @property
+    def size_keys(self) -> Mapping[str, int]:
+        return {"rows": self.rows, "columns": self.columns}

@@ -30,7 +30,8 @@ class Position(Solution):
         if isinstance(squares, str | bytes | Mapping) or not isinstance(squares, Iterable):
             raise InputError(f"a position is a list of (row, column), not {quoted(squares)}")
         pieces = sorted(map(_piece, squares))
-        listed, groups = [square for square, _ in pieces], tuple(name for _, name in pieces if name)
+        listed = [square for square, _ in pieces]
+        groups = tuple(name for _, name in pieces if name)
         if 0 < len(groups) < len(listed):
             raise InputError("give a group for every piece of a position, or for none")
         for square, following in pairwise(listed):
@@ -45,8 +46,10 @@ class Position(Solution):
 
     @property
     def _stated(self) -> tuple[Any, ...]:
-        """As JSON lists it."""
-        return tuple((*s, name) for s, name in self.pieces.items()) if self.groups else self.squares
+        """The pieces as JSON lists them."""
+        if not self.groups:
+            return self.squares
+        return tuple((*square, name) for square, name in self.pieces.items())
 
     def __len__(self) -> int:
         return len(self.squares)
@@ -79,13 +82,16 @@ class Position(Solution):
 
 
 def squares_text(squares: Iterable[Sequence[Any]]) -> str:
-    """As --place takes them: 0,1 or 0,1=knight."""
+    """Return some pieces as --place takes them: 0,1 or 0,1=knight."""
     return " ".join("=".join([f"{row},{column}", *group]) for row, column, *group in squares)
 
 
 def _piece(pair: object) -> tuple[Square, str]:
+    """Return the square of a user's (row, column) or (row, column, group), and the group or ""."""
     numbers = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else []
-    group = numbers.pop() if len(numbers) == 3 and isinstance(numbers[2], str) else ""
+    group = ""
+    if len(numbers) == 3 and isinstance(numbers[2], str):
+        group = numbers.pop()
     if len(numbers) != 2:
         raise InputError(f"a square is a pair of row and column, not {quoted(pair)}")
     row = whole_number(numbers[0], "a row", least=0)
@@ -112,12 +118,13 @@ class Placements(NamedTuple):
         return cls(rows, columns, np.array([code], np.int64), False, [line])
 
     def by_square(self) -> NDArray[np.integer]:
+        """Return the codes in their form by squares, whichever form they are in."""
         if self.by_row:
             return self.codes + 1 + self.columns * np.arange(self.rows, dtype=np.int64)
         return self.codes
 
     def as_columns(self) -> tuple[NDArray[np.bool_], NDArray[np.integer]]:
-        """Which of them have one queen in each row, and the columns of those."""
+        """Return which of the boards have one queen in each row, and the columns of those."""
         if self.by_row:
             return np.ones(len(self.codes), bool), self.codes
         if self.codes.shape[1] < self.rows:
@@ -128,6 +135,7 @@ class Placements(NamedTuple):
         return are_boards, columns[are_boards]
 
     def queens(self, index: int) -> list[Square]:
+        """Return the squares of one board's pieces."""
         code = self.codes[index].tolist()
         if self.by_row:
             return list(enumerate(code))
@@ -135,7 +143,7 @@ class Placements(NamedTuple):
         return [divmod((cell - 1) // depth, self.columns) for cell in code if cell]
 
     def stated(self, index: int) -> list[tuple[Any, ...]]:
-        """As JSON lists it."""
+        """Return one board's pieces as JSON lists them."""
         squares: list[tuple[Any, ...]] = [*self.queens(index)]
         if not self.groups:
             return squares

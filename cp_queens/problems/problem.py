@@ -34,14 +34,14 @@ class Problem(BaseProblem):
     def __init__(
         self, n: int, *, variant: str = "classic", data: Mapping[str, Any] | None = None
     ) -> None:
-        vars(self).update(
+        self._set(
             n=board_size(n),
             variant=one_of(variant, VARIANTS, "variant"),
             constraints=(),
             objective=None,
             _data=checked_data({} if data is None else data),
         )
-        vars(self)["layout"] = self._laid_out()
+        self._set(layout=self._laid_out())
 
     def regions(self, grid: Iterable[Iterable[str | int]]) -> Self:
         """Want exactly one queen in each of the n regions that a grid of names shows."""
@@ -66,6 +66,7 @@ def as_problem(problem: Problem | int) -> Problem: ...
 @overload
 def as_problem(problem: AnyProblem | int) -> AnyProblem: ...
 def as_problem(problem: AnyProblem | int) -> AnyProblem:
+    """Return a problem as it is, or the classic one of a size."""
     if isinstance(problem, AnyProblem):
         return problem
     if hasattr(type(problem), "problem"):
@@ -74,7 +75,7 @@ def as_problem(problem: AnyProblem | int) -> AnyProblem:
 
 
 def with_objective(problem: SomeProblem, minimize: Any, maximize: Any) -> SomeProblem:
-    """Set the objective, if either is given."""
+    """Return the problem with a new objective, or as it is if neither is given."""
     if minimize is not None and maximize is not None:
         raise InputError("give either minimize or maximize, not both")
     if minimize is not None:

@@ -52,28 +52,28 @@ class Rule(Constraint):
     origin: str = field(default="", compare=False, kw_only=True)  # such as "puzzle.toml, line 3"
 
     def fitted(self, layout: Layout, data: Data) -> Self:
-        """This rule for a problem; raises InputError if it does not fit."""
+        """Return this rule for a problem's board, or raise InputError if it does not fit."""
         for row, column in self.squares(layout):
             square_on_board(row, column, layout)
         return self
 
     def squares(self, layout: Layout) -> Iterable[Square]:
-        """The squares that the rule is about, for engines and pictures; never for the checker."""
+        """Return the squares that the rule is about. The checker must never rely on this."""
         return ()
 
 
 class NoQueenOn(Rule):
-    """The shape of a rule that rules out its `squares`."""
+    """A base for rules that keep all pieces off their `squares`."""
 
     @abstractmethod
     def squares(self, layout: Layout) -> Iterable[Square]: ...
 
 
 class OneQueenOn(Rule):
-    """The shape of a rule that wants exactly one queen on its `squares`; with stars, more."""
+    """A base for rules that want exactly so many `queens`, usually one, on their `squares`."""
 
     queens = 1
-    group: str | None = None  # of which they must be
+    group: str | None = None  # the colour, kind or group that is counted; None is all
 
     @abstractmethod
     def squares(self, layout: Layout) -> Iterable[Square]: ...
@@ -98,6 +98,8 @@ class _OnSquare(Rule):
 @final
 @dataclass(frozen=True)
 class Place(_OnSquare, OneQueenOn):
+    """A piece stands on a square."""
+
     group: str | None = None  # a selector; without one, any piece will do
 
     def fitted(self, layout: Layout, data: Data) -> Self:
@@ -107,17 +109,20 @@ class Place(_OnSquare, OneQueenOn):
 
     def holds(self, columns: Sequence[Any]) -> bool:
         square = self.row, self.column
-        named = [p[2] for p in columns if isinstance(p, tuple) and p[2:] and p[:2] == square]
-        if self.group is None or not named:
-            return has_queen(columns, square)
-        return self.group in (named[0], *named[0].split(":"))
+        for piece in columns:
+            has_a_group = isinstance(piece, tuple) and len(piece) == 3
+            if self.group is not None and has_a_group and piece[:2] == square:
+                return self.group in (piece[2], *piece[2].split(":"))
+        return has_queen(columns, square)
 
     def __str__(self) -> str:
-        return f"place {self._words()}{f'={self.group}' if self.group else ''}"
+        if self.group:
+            return f"place {self._words()}={self.group}"
+        return f"place {self._words()}"
 
 
 def placed(text: str, layout: Layout) -> Place:
-    """From SQUARE or SQUARE=GROUP."""
+    """Return the rule that SQUARE or SQUARE=GROUP states."""
     square, has_group, group = text.partition("=")
     return Place(*named_square(square, None, layout), layout.spelled(group) if has_group else None)
 
@@ -125,6 +130,8 @@ def placed(text: str, layout: Layout) -> Place:
 @final
 @dataclass(frozen=True)
 class Block(_OnSquare, NoQueenOn):
+    """No piece stands on a square. Attacks pass over it."""
+
     def holds(self, columns: Sequence[Any]) -> bool:
         return not has_queen(columns, (self.row, self.column))
 
@@ -153,19 +160,23 @@ class ExcludedDiagonal(NoQueenOn):
 
     def squares(self, layout: Layout) -> Iterator[Square]:
         slope = -1 if self.direction == "rising" else 1
-        crossings = ((row, self.column + slope * (row - self.row)) for row in range(layout.rows))
-        return ((row, column) for row, column in crossings if 0 <= column < layout.columns)
+        for row in range(layout.rows):
+            column = self.column + slope * (row - self.row)
+            if 0 <= column < layout.columns:
+                yield row, column
 
     def __str__(self) -> str:
         return f"exclude diagonal {self.row},{self.column} {self.direction}"
 
 
-_EMOJI_STYLE = dict.fromkeys((0xFE0E, 0xFE0F))
+_EMOJI_STYLE = dict.fromkeys((0xFE0E, 0xFE0F))  # invisible marks that may follow a coloured square
 
 
 @final
 @dataclass(frozen=True)
 class Region(OneQueenOn):
+    """The squares of one colour in a puzzle hold exactly one queen, or so many stars."""
+
     name: str
     members: tuple[Square, ...]
     queens: int = 1
@@ -181,11 +192,15 @@ class Region(OneQueenOn):
 
 
 def regions_of(grid: object, n: int) -> list[Region]:
+    """Return the n regions of an n x n grid of names."""
     return regions_in(grid, n, n, n)
 
 
 def regions_in(grid: object, height: int, width: int, wanted: int | None) -> list[Region]:
-    """The regions of a grid whose rows are strings or lists of names. There must be `wanted`."""
+    """Return the regions of a grid whose rows are strings or lists of names.
+
+    There must be `wanted` of them, if that is given. Letter case is ignored if that makes it so.
+    """
     if isinstance(grid, str):
         grid = [line for line in grid.splitlines() if line.strip()]
     if not isinstance(grid, Iterable):
@@ -202,8 +217,8 @@ def regions_in(grid: object, height: int, width: int, wanted: int | None) -> lis
     spelling: dict[str, str] = {}
     for name in names:
         spelling.setdefault(name.casefold(), name)
-    fold = len(spelling) == wanted
-    if not fold and wanted not in (None, len(names)):
+    ignores_case = len(spelling) == wanted
+    if not ignores_case and wanted not in (None, len(names)):
         raise InputError(
             f"{plural(len(names), 'region')} on a board of {height}, which needs one for each row: "
             + shorten(", ".join(map(one_line, names)), 120)
@@ -211,11 +226,13 @@ def regions_in(grid: object, height: int, width: int, wanted: int | None) -> lis
     members: dict[str, list[Square]] = {}
     for r, row in enumerate(rows):
         for c, name in enumerate(row):
-            members.setdefault(spelling[name.casefold()] if fold else name, []).append((r, c))
+            region = spelling[name.casefold()] if ignores_case else name
+            members.setdefault(region, []).append((r, c))
     return [Region(name, tuple(squares)) for name, squares in members.items()]
 
 
 def _names(row: object, n: int) -> list[str]:
+    """Return the name on each square of a row: its words if it has several, else its letters."""
     if isinstance(row, str):
         row = row.translate(_EMOJI_STYLE).strip()
         words = re.split(r"[\s,;]+", row)

@@ -19,11 +19,17 @@ class Symmetry(NamedTuple):
     regrouped: tuple[int, ...] = ()  # if armies exchange colours: what becomes of each group
 
     def square(self, row: Index, column: Index, n: int) -> tuple[Index, Index]:
+        """Return where a square of an n x n board goes."""
         if self.transpose:
             row, column = column, row
-        return n - 1 - row if self.flip else row, n - 1 - column if self.mirror else column
+        if self.flip:
+            row = n - 1 - row
+        if self.mirror:
+            column = n - 1 - column
+        return row, column
 
     def boards(self, batch: Batch) -> Batch:
+        """Return the images of some boards that have one queen in each row and column."""
         if self.transpose:
             batch = np.argsort(batch, axis=1).astype(np.int32)
         if self.flip:

@@ -21,6 +21,8 @@ _PACKAGE = str(Path(__file__).parent.parent)
 
 @dataclass(frozen=True, eq=False)
 class UserRule(Rule):
+    """Wraps a user's code, so that its errors name the user's own file and line."""
+
     code: Constraint | Predicate
     # Users should not have to write thread-safe code.
     _one_at_a_time: AbstractContextManager[object] = field(
@@ -32,6 +34,7 @@ class UserRule(Rule):
 
     @property
     def has_post(self) -> bool:
+        """Whether the code is a Constraint that overrides `post`."""
         if not isinstance(self.code, Constraint):
             return False
         return getattr(self.code.post, "__func__", None) is not Constraint.post
@@ -84,11 +87,23 @@ def _file_of(function: object) -> str | None:
 
 
 def _failure(error: BaseException, what: str, file: str | None) -> InputError:
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if frame.filename == file]
-    own = own or [frame for frame in frames[1:] if file is None and _PACKAGE not in frame.filename]
-    place = f"{own[-1].filename}, line {own[-1].lineno}: " if own else f"{file}: " if file else ""
-    detail = str(error)
+    """Return an error that says what a user's code raised, and where."""
     if isinstance(error, SyntaxError) and error.filename:
-        place, detail = f"{error.filename}, line {error.lineno}: ", error.msg
+        place = f"{error.filename}, line {error.lineno}: "
+        detail = error.msg
+    else:
+        place = _place_of(error, file)
+        detail = str(error)
     return InputError(f"{place}{what} raised {type(error).__name__}: {detail}")
+
+
+def _place_of(error: BaseException, file: str | None) -> str:
+    """Return the last line of the user's own that an error passed through, ready for a message."""
+    frames = traceback.extract_tb(error.__traceback__)
+    if file is None:
+        own = [frame for frame in frames[1:] if _PACKAGE not in frame.filename]
+    else:
+        own = [frame for frame in frames if frame.filename == file]
+    if own:
+        return f"{own[-1].filename}, line {own[-1].lineno}: "
+    return f"{file}: " if file else ""

@@ -16,8 +16,9 @@ from cp_queens.expressions.tree import Op
 from cp_queens.model import grid_rules, passes
 from cp_queens.model.constraints import AtMostOneSide
 from cp_queens.model.model import Model
-from cp_queens.problems.pieces import Piece, Ride, Walker
+from cp_queens.problems.pieces import Piece, Ride
 from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region
+from cp_queens.problems.walker import Walker
 from cp_queens.search.listing.sieve import Sieve
 
 ROOKS = Problem(5, variant="rooks")

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 
 from cp_queens.engines.cpsat.model import queens_model
-from cp_queens.problems.pieces import COLUMN, FALLING, RISING, Piece, Walker
+from cp_queens.problems.pieces import COLUMN, FALLING, RISING, Piece
+from cp_queens.problems.walker import Walker
 
 
 class Formulation(NamedTuple):

@@ -16,7 +16,8 @@ from cp_queens.model.constraints import AnyConstraint, Cardinality, Holds, Weigh
 from cp_queens.model.model import Model
 from cp_queens.model.rewriting import TreeWriter, sides_as_pairs
 from cp_queens.model.sums import WeightedCount, multiplied_out, weighted_count
-from cp_queens.problems.pieces import ROOK, Piece, Walker
+from cp_queens.problems.pieces import ROOK, Piece
+from cp_queens.problems.walker import Walker
 
 
 def encode(model: Model, at_most_one: str | None = None, *, with_cost: bool = False) -> "Encoding":
