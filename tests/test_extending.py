@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from cp_queens import InputError, Problem, check, compare, count, load, optimize, solve
 from cp_queens.engines import catalog
 from cp_queens.engines.protocols import RowSplitter
-from cp_queens.expressions import build, language
-from cp_queens.expressions.functions import Function
-from cp_queens.expressions.language import NAMED_RULES
+from cp_queens.expressions import build, named_rules
+from cp_queens.expressions.context import Function
+from cp_queens.expressions.named_rules import ROW_RULES
 from cp_queens.problems import pieces
 from cp_queens.problems.pieces import COLUMN, FALLING, RISING, ROW, VARIANTS, Leap, Ride
 from cp_queens.problems.rules import NoQueenOn, OneQueenOn
@@ -117,17 +117,17 @@ def derangement(context):
 
 def test_the_named_function_of_the_docs(monkeypatch):
     text = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-    scope = dict(vars(language))
+    scope = dict(vars(named_rules))
     exec(text.split("```py\n")[1].split("```")[0], scope)
     entry = Function(scope["fixed_points"], "fixed_points(rows)")
-    monkeypatch.setitem(NAMED_RULES, "fixed_points", entry)
+    monkeypatch.setitem(ROW_RULES, "fixed_points", entry)
     result = compare(Problem(6, variant="rooks").require("fixed_points(n) == 2"), engines=ENGINES)
     assert (result.agree, result.runs[0].count) == (True, 135)  # A000387
 
 
 def test_a_named_function(monkeypatch, file):
     stored = file('n = 4\nconstraints = ["q[0] == derangement[0]"]\n[data]\nderangement = [2]')
-    monkeypatch.setitem(NAMED_RULES, "derangement", Function(derangement, "derangement()"))
+    monkeypatch.setitem(ROW_RULES, "derangement", Function(derangement, "derangement()"))
     result = compare(Problem(6, variant="rooks").require("derangement()"), engines=ENGINES)
     assert (result.agree, result.runs[0].count) == (True, 265)  # A000166
     assert listed(load(stored)) == [(2, 0, 3, 1)]

@@ -1,8 +1,10 @@
-"""Makes "defined" explicit, for back ends in which every term must have a value on every board.
+"""Makes "defined" explicit, for solvers in which every term must have a value on every board.
 
-A tree becomes two total trees: one for its value, and a truth for whether Python would compute
-one. Where it would not, the value is still a function of the board, and still lies within the
-node's bounds. So no bound grows, and a tree that was within the size limit stays within it.
+A tree becomes two total trees: its value, and a test of whether Python would compute one. So
+`6 // q[0]` becomes the value `6 // max(q[0], 1)` and the test `q[0] != 0`.
+
+Where the test fails, the value is still a function of the board, and still lies within the node's
+bounds. So no bound grows, and a tree that was within the limit on values stays within it.
 """
 
 from collections.abc import Sequence
@@ -26,12 +28,13 @@ class Total(NamedTuple):
 
 
 class Definedness:
-    """Rewrites trees. Nodes that they share stay shared, and what needs no change is kept."""
+    """Rewrites trees as total ones. Shared nodes stay shared, and what needs no change is kept."""
 
     def __init__(self) -> None:
         self._totals: dict[Node, Total] = {}
 
     def total(self, root: Node) -> Total:
+        """Return the value of a tree, and the test of whether it is defined."""
         if root not in self._totals:
             for node in postorder(root):
                 if node not in self._totals:
@@ -39,27 +42,29 @@ class Definedness:
         return self._totals[root]
 
     def holds(self, root: Node) -> Node:
-        """A total truth: that `root` is defined, and is not 0."""
+        """Return a total test that a tree is defined and is not 0."""
         value, defined = self.total(root)
         return build.all_of([defined, value])
 
 
-def _total(node: Node, parts: list[Total]) -> Total:
-    values = [part.value for part in parts]
-    defined = TRUE if node.total else _defined(node.op, parts)
+def _total(node: Node, arguments: list[Total]) -> Total:
+    """Rewrite one node, whose arguments have been rewritten."""
+    values = [argument.value for argument in arguments]
+    defined = TRUE if node.total else _defined(node.op, arguments)
     if node.op in (Op.DIVIDE, Op.MODULO):
         if values[1].is_always(False):
             return Total(build.constant(node.low), FALSE)
-        values[1] = _nonzero(values[1])
+        values[1] = _safe_divisor(values[1])
     elif node.op is Op.ELEMENT:
-        values[0] = _from_the_front(values[0], len(values) - 1)
+        values[0] = _safe_index(values[0], length=len(values) - 1)
     if node.total and tuple(values) == node.args:
         return Total(node, TRUE)
     return Total(_with_arguments(node, values), defined)
 
 
-def _nonzero(divisor: Node) -> Node:
-    if not divisor.low <= 0 <= divisor.high:
+def _safe_divisor(divisor: Node) -> Node:
+    """Return a node that equals the divisor, except that it is 1 or -1 where that is 0."""
+    if not build.may_be_zero(divisor):
         return divisor
     if divisor.low == 0:
         return build.extreme(Op.MAX, [divisor, TRUE])
@@ -68,7 +73,8 @@ def _nonzero(divisor: Node) -> Node:
     return build.choose(divisor, divisor, TRUE)
 
 
-def _from_the_front(index: Node, length: int) -> Node:
+def _safe_index(index: Node, length: int) -> Node:
+    """Return an index from 0 to `length - 1`, which picks the same item wherever there is one."""
     if index.low < 0:
         return build.modulo(index, build.constant(length))
     if index.high >= length:
@@ -77,6 +83,7 @@ def _from_the_front(index: Node, length: int) -> Node:
 
 
 def _with_arguments(node: Node, values: list[Node]) -> Node:
+    """Return the node's operation on total arguments, folded where they have become constant."""
     if all(value.is_constant for value in values):
         result = apply(node, [value.value for value in values])
         assert result is not None
@@ -96,28 +103,33 @@ def _with_arguments(node: Node, values: list[Node]) -> Node:
 
 
 def _sum(node: Node, values: list[Node]) -> Node:
-    """Terms of weight 0 were there only because they could be undefined."""
-    terms = [(weight, value) for weight, value in zip(node.weights, values, strict=True) if weight]
+    """Return a sum without its terms of weight 0, which only served to make it undefined."""
+    weights = tuple(weight for weight in node.weights if weight)
+    terms = tuple(value for weight, value in zip(node.weights, values, strict=True) if weight)
     if not terms:
         return build.constant(node.value)
-    weights, args = zip(*terms, strict=True)
     if weights == (1,) and node.value == 0:
-        return terms[0][1]
-    return replace(node, args=args, weights=weights, total=True)
+        return terms[0]
+    return replace(node, args=terms, weights=weights, total=True)
 
 
-def _defined(op: Op, parts: list[Total]) -> Node:
+def _defined(op: Op, arguments: list[Total]) -> Node:
+    """Return the test of whether an operation on these arguments is defined."""
     if op is Op.IF:
-        test, then, otherwise = parts
+        test, then, otherwise = arguments
         if_true = build.any_of([build.negation(test.value), then.defined])
-        return build.all_of([test.defined, if_true, build.any_of([test.value, otherwise.defined])])
+        if_false = build.any_of([test.value, otherwise.defined])
+        return build.all_of([test.defined, if_true, if_false])
     if op in (Op.ALL, Op.ANY):
-        return _defined_until_decided(op, parts)
-    needs = list(dict.fromkeys(part.defined for part in parts))
-    if op in (Op.DIVIDE, Op.MODULO) and parts[1].value.low <= 0 <= parts[1].value.high:
-        needs.append(build.truth(parts[1].value))
+        return _defined_until_decided(op, arguments)
+    needs = list(dict.fromkeys(argument.defined for argument in arguments))
+    if op in (Op.DIVIDE, Op.MODULO):
+        divisor = arguments[1].value
+        if build.may_be_zero(divisor):
+            needs.append(build.truth(divisor))
     elif op is Op.ELEMENT:
-        index, length = parts[0].value, len(parts) - 1
+        index = arguments[0].value
+        length = len(arguments) - 1
         if index.low < -length:
             needs.append(build.at_most(build.constant(-length), index))
         if index.high >= length:
@@ -125,13 +137,18 @@ def _defined(op: Op, parts: list[Total]) -> Node:
     return build.all_of(needs)
 
 
-def _defined_until_decided(op: Op, parts: Sequence[Total]) -> Node:
-    """A part need be defined only if no part before it has decided the result."""
-    rest = TRUE
-    deciders: list[Node] = []  # of the parts between this one and those in `rest`, last first
-    for value, defined in reversed(parts):
-        deciders.append(value if op is Op.ANY else build.negation(value))
-        if not defined.is_always(True):
-            rest = build.all_of([defined, build.any_of([*reversed(deciders), rest])])
+def _defined_until_decided(op: Op, arguments: Sequence[Total]) -> Node:
+    """Return the test for ALL or ANY: an argument must be defined unless an earlier one decided.
+
+    `a or b or c` is defined if `defined(a) and (a or defined(b) and (b or defined(c)))`. This
+    builds that from the right, and keeps a run of arguments that are always defined in one `or`.
+    """
+    rest_is_defined = TRUE
+    deciders: list[Node] = []  # "this argument decides", for each in the present run, last first
+    for argument in reversed(arguments):
+        deciders.append(argument.value if op is Op.ANY else build.negation(argument.value))
+        if not argument.defined.is_always(True):
+            ends_well = build.any_of([*reversed(deciders), rest_is_defined])
+            rest_is_defined = build.all_of([argument.defined, ends_well])
             deciders = []
-    return build.any_of([*reversed(deciders), rest])
+    return build.any_of([*reversed(deciders), rest_is_defined])

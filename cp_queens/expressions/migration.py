@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Mapping
 
+from cp_queens.expressions.context import Context
 from cp_queens.expressions.expand import Datum, expand
-from cp_queens.expressions.functions import Context
 from cp_queens.expressions.language import Language
 from cp_queens.expressions.operators import Expression
 from cp_queens.expressions.sequences import Value, number
-from cp_queens.expressions.syntax import NEGATIVE_ROW, blanked
+from cp_queens.expressions.source import blanked
+from cp_queens.expressions.syntax import NEGATIVE_ROW
 
 _LOOP_VARIABLES = re.compile(r"\bfor\b([\w\s,()\[\]]*?)\bin\b")
 
@@ -33,7 +34,7 @@ def with_rows_from_the_top(text: str, rows: int, columns: int, data: Collection[
 
 
 def may_leave_the_rows(
-    source: str | Expression, language: Language, data: Mapping[str, Datum], rows: int
+    source: str | Expression, language: Language, data: Mapping[str, Datum]
 ) -> bool:
     """Return whether a constraint may give `at` a row that is off the board."""
     at = language.functions["at"]
@@ -45,4 +46,4 @@ def may_leave_the_rows(
 
     functions = {**language.functions, "at": at._replace(expand=noting_the_row)}
     expand(source, language._replace(functions=functions), data)
-    return any(row.low < 0 or row.high >= rows for row in asked)
+    return any(row.low < 0 or row.high >= language.board.rows for row in asked)

@@ -1,17 +1,22 @@
-"""`q` and its operators. They build the same syntax tree as text does: there is one language."""
+"""`q` and its operators, for writing expressions in Python.
+
+They build the same syntax tree as text does, so there is one language.
+"""
 
 import ast
 from collections.abc import Callable, Iterable
-from enum import IntEnum, auto
+from enum import Enum, IntEnum, auto
 from operator import index
-from typing import NoReturn, SupportsIndex, TypeAlias
+from typing import NamedTuple, NoReturn, SupportsIndex, TypeAlias
 
 from cp_queens.errors import InputError, quoted
 from cp_queens.expressions.build import MAX_VALUE
 
+Operand: TypeAlias = "Expression | int"
 
-class _Binding(IntEnum):
-    """Python's precedence, loosest first."""
+
+class _Precedence(IntEnum):
+    """How tightly Python's operators bind, loosest first."""
 
     OR = auto()
     AND = auto()
@@ -24,133 +29,193 @@ class _Binding(IntEnum):
     ATOM = auto()
 
 
-_OPERATORS: dict[str, tuple[ast.AST, _Binding]] = {
-    "or": (ast.Or(), _Binding.OR),
-    "and": (ast.And(), _Binding.AND),
-    "not ": (ast.Not(), _Binding.NOT),
-    "==": (ast.Eq(), _Binding.COMPARISON),
-    "!=": (ast.NotEq(), _Binding.COMPARISON),
-    "<": (ast.Lt(), _Binding.COMPARISON),
-    "<=": (ast.LtE(), _Binding.COMPARISON),
-    ">": (ast.Gt(), _Binding.COMPARISON),
-    ">=": (ast.GtE(), _Binding.COMPARISON),
-    "+": (ast.Add(), _Binding.SUM),
-    "-": (ast.Sub(), _Binding.SUM),
-    "*": (ast.Mult(), _Binding.PRODUCT),
-    "//": (ast.FloorDiv(), _Binding.PRODUCT),
-    "%": (ast.Mod(), _Binding.PRODUCT),
-    "**": (ast.Pow(), _Binding.POWER),
-}
-_NEGATIVE, _LIST, _COLUMN = "-x", "[]", "q[]"
+class _Operator(NamedTuple):
+    symbol: str
+    syntax: ast.boolop | ast.unaryop | ast.cmpop | ast.operator
+    precedence: _Precedence
 
-Operand: TypeAlias = "Expression | int"
+
+_OR = _Operator("or", ast.Or(), _Precedence.OR)
+_AND = _Operator("and", ast.And(), _Precedence.AND)
+_NOT = _Operator("not ", ast.Not(), _Precedence.NOT)
+_EQUAL = _Operator("==", ast.Eq(), _Precedence.COMPARISON)
+_UNEQUAL = _Operator("!=", ast.NotEq(), _Precedence.COMPARISON)
+_LESS = _Operator("<", ast.Lt(), _Precedence.COMPARISON)
+_AT_MOST = _Operator("<=", ast.LtE(), _Precedence.COMPARISON)
+_GREATER = _Operator(">", ast.Gt(), _Precedence.COMPARISON)
+_AT_LEAST = _Operator(">=", ast.GtE(), _Precedence.COMPARISON)
+_PLUS = _Operator("+", ast.Add(), _Precedence.SUM)
+_MINUS = _Operator("-", ast.Sub(), _Precedence.SUM)
+_TIMES = _Operator("*", ast.Mult(), _Precedence.PRODUCT)
+_DIVIDE = _Operator("//", ast.FloorDiv(), _Precedence.PRODUCT)
+_MODULO = _Operator("%", ast.Mod(), _Precedence.PRODUCT)
+_NEGATIVE = _Operator("-", ast.USub(), _Precedence.SIGN)
+_POWER = _Operator("**", ast.Pow(), _Precedence.POWER)
+
+
+class _Brackets(Enum):
+    """What is written before and after a list of operands."""
+
+    LIST = ("[", "]")
+    INDEX_OF_Q = ("q[", "]")
+
+
+class _Call(NamedTuple):
+    function: str
+
+
+class _Name(NamedTuple):
+    name: str
+
+
+_Head: TypeAlias = int | str | _Name | _Call | _Brackets | _Operator
+"""What an expression is, apart from its operands. A string is quoted text."""
+_Chunks: TypeAlias = "list[str | Expression]"
+_Flattened: TypeAlias = list[tuple[_Head, list[int]]]
 _Method: TypeAlias = Callable[["Expression", Operand], "Expression"]
-_Head: TypeAlias = str | int
-_Words: TypeAlias = "list[str | Expression]"
+
+_FUNCTIONS_THAT_TEST = ("at", "implies", "all_different")
 
 
-def _binary(symbol: str, *, reflected: bool = False) -> _Method:
-    def method(self: "Expression", other: Operand) -> "Expression":
-        operands = (_wrap(other), self) if reflected else (self, _wrap(other))
-        if symbol in ("and", "or"):
-            _need_tests(*operands)
-        return Expression(symbol, *operands)
+def _binary(operator: _Operator) -> _Method:
+    """Return the method for `expression + other`, and the like."""
+    return lambda self, other: _combined(operator, self, _wrap(other))
 
-    return method
+
+def _reflected(operator: _Operator) -> _Method:
+    """Return the method for `other + expression`, and the like."""
+    return lambda self, other: _combined(operator, _wrap(other), self)
+
+
+def _combined(operator: _Operator, *operands: "Expression") -> "Expression":
+    if operator in (_AND, _OR, _NOT):
+        for operand in operands:
+            if not operand._is_test:
+                raise InputError(
+                    f"&, | and ~ combine tests, and {quoted(operand)} is a number. They bind more "
+                    "tightly than comparisons, so write (q[0] == 1) | (q[1] == 2) with its brackets"
+                )
+    return Expression(operator, *operands)
 
 
 class Expression:
-    """A piece of an expression, built from `q`. `str()` gives its text.
+    """An expression that was built from `q` or `at`. `str()` gives its text.
 
-    Its head is a number, a name, quoted text, an operator or a function. A long sum makes a deep
-    tree, so nothing here recurses.
+    A long sum makes a deep tree, so nothing here recurses.
     """
 
     __array_ufunc__ = None  # so that a NumPy integer on the left hands over to us
 
     def __init__(self, head: _Head, *operands: "Expression") -> None:
-        self._head, self._operands = head, operands
+        self._head = head
+        self._operands = operands
 
     def syntax(self) -> ast.expr:
-        """What `ast` would make of the text."""
+        """Return what `ast` would make of its text."""
         built: list[ast.expr] = []
         for head, places in self._flattened():
             built.append(_syntax(head, [built[place] for place in places]))
         return built[-1]
 
-    def __repr__(self) -> str:
-        text: list[str] = []
-        waiting: _Words = [self]
-        while waiting:
-            word = waiting.pop()
-            if isinstance(word, str):
-                text.append(word)
-            else:
-                waiting += reversed(word._words())
-        return "".join(text)
-
     def __reduce__(self) -> tuple[object, ...]:
         return _unflattened, (self._flattened(),)
 
-    def _flattened(self) -> list[tuple[_Head, list[int]]]:
-        """Each part once, after its operands, which it names by their places in this list."""
-        parts: list[tuple[_Head, list[int]]] = []
-        place_of: dict[int, int] = {}
+    def _flattened(self) -> _Flattened:
+        """Return each part once, after its operands, which it names by their places in the list."""
+        parts: _Flattened = []
+        place_of: dict[int, int] = {}  # by id, since == builds an expression
         waiting = [self]
         while waiting:
             part = waiting.pop()
-            if missing := [each for each in part._operands if id(each) not in place_of]:
-                waiting += [part, *missing]
+            unplaced = [each for each in part._operands if id(each) not in place_of]
+            if unplaced:
+                waiting += [part, *unplaced]
             elif id(part) not in place_of:
                 place_of[id(part)] = len(parts)
                 parts.append((part._head, [place_of[id(each)] for each in part._operands]))
         return parts
 
     @property
-    def _binding(self) -> _Binding:
-        if self._head in _OPERATORS:
-            return _OPERATORS[self._head][1]
-        is_signed = self._head == _NEGATIVE or (isinstance(self._head, int) and self._head < 0)
-        return _Binding.SIGN if is_signed else _Binding.ATOM
+    def _precedence(self) -> _Precedence:
+        if isinstance(self._head, _Operator):
+            return self._head.precedence
+        if isinstance(self._head, int) and self._head < 0:
+            return _Precedence.SIGN
+        return _Precedence.ATOM
 
     @property
     def _is_test(self) -> bool:
-        is_named_test = self._head in ("at", "implies", "all_different")
-        return is_named_test or isinstance(self._head, bool) or self._binding <= _Binding.COMPARISON
+        if isinstance(self._head, _Call):
+            return self._head.function in _FUNCTIONS_THAT_TEST
+        return isinstance(self._head, bool) or self._precedence <= _Precedence.COMPARISON
 
-    def _words(self) -> _Words:
-        """Checkpoints hold this text, so it must not change."""
-        head, operands, binding = self._head, self._operands, self._binding
-        if not operands and head != _LIST:
-            return [str(head)]
-        if head in (_NEGATIVE, "not "):
-            return ["-" if head == _NEGATIVE else "not ", *operands[0]._within(binding)]
-        if head in _OPERATORS:
-            groups_left = binding not in (_Binding.COMPARISON, _Binding.POWER)
-            left = operands[0]._within(binding + (not groups_left))
-            return [*left, f" {head} ", *operands[1]._within(binding + (binding > _Binding.AND))]
-        listed: _Words = []
-        for operand in operands:
-            listed += [", ", operand]
-        if head in (_LIST, _COLUMN):
-            return ["[" if head == _LIST else "q[", *listed[1:], "]"]
-        return [f"{head}(", *listed[1:], ")"]
+    def __repr__(self) -> str:
+        """Return the text. Checkpoints hold it, so it must not change."""
+        text: list[str] = []
+        waiting: _Chunks = [self]
+        while waiting:
+            chunk = waiting.pop()
+            if isinstance(chunk, str):
+                text.append(chunk)
+            else:
+                waiting += reversed(chunk._chunks())
+        return "".join(text)
 
-    def _within(self, binding: int) -> _Words:
-        return [self] if self._binding >= binding else ["(", self, ")"]
+    def _chunks(self) -> _Chunks:
+        """Return its own text, with each operand in its place."""
+        head = self._head
+        if isinstance(head, _Operator):
+            return self._chunks_of_operator(head)
+        if isinstance(head, _Call):
+            return [f"{head.function}(", *_with_commas(self._operands), ")"]
+        if isinstance(head, _Brackets):
+            opener, closer = head.value
+            return [opener, *_with_commas(self._operands), closer]
+        if isinstance(head, _Name):
+            return [head.name]
+        return [repr(head)]
 
-    __add__, __radd__ = _binary("+"), _binary("+", reflected=True)
-    __sub__, __rsub__ = _binary("-"), _binary("-", reflected=True)
-    __mul__, __rmul__ = _binary("*"), _binary("*", reflected=True)
-    __floordiv__, __rfloordiv__ = _binary("//"), _binary("//", reflected=True)
-    __mod__, __rmod__ = _binary("%"), _binary("%", reflected=True)
-    __pow__, __rpow__ = _binary("**"), _binary("**", reflected=True)
-    __and__, __rand__ = _binary("and"), _binary("and", reflected=True)
-    __or__, __ror__ = _binary("or"), _binary("or", reflected=True)
-    __eq__ = _binary("==")  # type: ignore[assignment]
-    __ne__ = _binary("!=")  # type: ignore[assignment]
-    __lt__, __le__ = _binary("<"), _binary("<=")
-    __gt__, __ge__ = _binary(">"), _binary(">=")
+    def _chunks_of_operator(self, operator: _Operator) -> _Chunks:
+        own = operator.precedence
+        tighter = own + 1
+        if len(self._operands) == 1:
+            return [operator.symbol, *self._operands[0]._bracketed_below(own)]
+        left, right = self._operands
+        groups_from_the_left = own not in (_Precedence.COMPARISON, _Precedence.POWER)
+        is_associative = own in (_Precedence.AND, _Precedence.OR)
+        return [
+            *left._bracketed_below(own if groups_from_the_left else tighter),
+            f" {operator.symbol} ",
+            *right._bracketed_below(own if is_associative else tighter),
+        ]
+
+    def _bracketed_below(self, precedence: int) -> _Chunks:
+        return ["(", self, ")"] if self._precedence < precedence else [self]
+
+    __add__ = _binary(_PLUS)
+    __sub__ = _binary(_MINUS)
+    __mul__ = _binary(_TIMES)
+    __floordiv__ = _binary(_DIVIDE)
+    __mod__ = _binary(_MODULO)
+    __pow__ = _binary(_POWER)
+    __and__ = _binary(_AND)
+    __or__ = _binary(_OR)
+
+    __radd__ = _reflected(_PLUS)
+    __rsub__ = _reflected(_MINUS)
+    __rmul__ = _reflected(_TIMES)
+    __rfloordiv__ = _reflected(_DIVIDE)
+    __rmod__ = _reflected(_MODULO)
+    __rpow__ = _reflected(_POWER)
+    __rand__ = _reflected(_AND)
+    __ror__ = _reflected(_OR)
+
+    __eq__ = _binary(_EQUAL)  # type: ignore[assignment]
+    __ne__ = _binary(_UNEQUAL)  # type: ignore[assignment]
+    __lt__ = _binary(_LESS)
+    __le__ = _binary(_AT_MOST)
+    __gt__ = _binary(_GREATER)
+    __ge__ = _binary(_AT_LEAST)
 
     def __neg__(self) -> "Expression":
         return Expression(_NEGATIVE, self)
@@ -159,11 +224,10 @@ class Expression:
         return self
 
     def __abs__(self) -> "Expression":
-        return Expression("abs", self)
+        return Expression(_Call("abs"), self)
 
     def __invert__(self) -> "Expression":
-        _need_tests(self)
-        return Expression("not ", self)
+        return _combined(_NOT, self)
 
     def __truediv__(self, other: object) -> NoReturn:
         raise InputError("/ gives fractions; write // to divide whole numbers")
@@ -179,7 +243,7 @@ class Expression:
         )
 
     def __hash__(self) -> int:
-        # `x in {1, 2}` would otherwise be quietly false.
+        """Raise the same error as `bool`, since `x in {1, 2}` would otherwise be quietly false."""
         return bool(self)
 
     def __index__(self) -> NoReturn:
@@ -189,97 +253,47 @@ class Expression:
         )
 
 
+def _with_commas(operands: Iterable[Expression]) -> _Chunks:
+    chunks: _Chunks = []
+    for operand in operands:
+        if chunks:
+            chunks.append(", ")
+        chunks.append(operand)
+    return chunks
+
+
 def _syntax(head: _Head, operands: list[ast.expr]) -> ast.expr:
-    if isinstance(head, int):
-        return ast.Constant(head)
-    match _OPERATORS[head][0] if head in _OPERATORS else None:
-        case ast.boolop() as op:
+    """Return the `ast` node of one part, given those of its operands."""
+    match head:
+        case _Operator(syntax=ast.boolop() as op):
             return ast.BoolOp(op, operands)
-        case ast.unaryop() as op:
+        case _Operator(syntax=ast.unaryop() as op):
             return ast.UnaryOp(op, operands[0])
-        case ast.cmpop() as op:
+        case _Operator(syntax=ast.cmpop() as op):
             return ast.Compare(operands[0], [op], operands[1:])
-        case ast.operator() as op:
+        case _Operator(syntax=ast.operator() as op):
             return ast.BinOp(operands[0], op, operands[1])
-    if head[0] in "'\"":
-        return ast.Constant(ast.literal_eval(head))
-    if head == _NEGATIVE:
-        return ast.UnaryOp(ast.USub(), operands[0])
-    if head == _LIST:
-        return ast.List(operands)
-    if head == _COLUMN:
-        return ast.Subscript(ast.Name("q"), operands[0])
-    return ast.Call(ast.Name(head), operands, []) if operands else ast.Name(head)
+        case _Call(function):
+            return ast.Call(ast.Name(function), operands, [])
+        case _Name(name):
+            return ast.Name(name)
+        case _Brackets.LIST:
+            return ast.List(operands)
+        case _Brackets.INDEX_OF_Q:
+            return ast.Subscript(ast.Name("q"), operands[0])
+    assert isinstance(head, int | str)
+    return ast.Constant(head)
 
 
-def _unflattened(parts: list[tuple[_Head, list[int]]]) -> Expression:
+def _unflattened(parts: _Flattened) -> Expression:
     built: list[Expression] = []
     for head, places in parts:
         built.append(Expression(head, *(built[place] for place in places)))
     return built[-1]
 
 
-class Columns:
-    """`q[row]` is the column of that row's queen.
-
-    >>> abs(q[0] - q[1]) > 2
-    abs(q[0] - q[1]) > 2
-    """
-
-    def __getitem__(self, row: Operand) -> Expression:
-        return Expression(_COLUMN, _wrap(row))
-
-    def __iter__(self) -> NoReturn:
-        raise InputError(
-            "q has no length until there is a board. Loop over the rows, as in "
-            'sum(q[r] for r in range(8)), or write text: require("sum(q[:4]) > 9")'
-        )
-
-    def __repr__(self) -> str:
-        return "q"
-
-
-q = Columns()
-
-
-def at(row: Operand, column: Operand, selector: str | None = None) -> Expression:
-    """A test that a queen stands on the square in that `row` and `column`. It counts as 0 or 1.
-
-    Among other pieces, the `selector` names a colour, a kind or a group.
-
-    >>> at(0, 0) + at(7, 7, "white") == 1
-    at(0, 0) + at(7, 7, 'white') == 1
-    """
-    if selector is None:
-        return Expression("at", _row(row), _wrap(column))
-    if not isinstance(selector, str):
-        raise InputError(f'a selector is text, such as "white" or "knight", not {quoted(selector)}')
-    return Expression("at", _row(row), _wrap(column), Expression(repr(str(selector))))
-
-
-def implies(condition: Operand, consequence: Operand) -> Expression:
-    """A test that the `consequence` is true wherever the `condition` is.
-
-    >>> implies(q[0] == 0, q[1] > 4)
-    implies(q[0] == 0, q[1] > 4)
-    """
-    return Expression("implies", _wrap(condition), _wrap(consequence))
-
-
-def all_different(values: Iterable[Operand] | Columns) -> Expression:
-    """A test that no two of the `values` are equal.
-
-    >>> all_different(q[row] // 2 for row in range(3))
-    all_different([q[0] // 2, q[1] // 2, q[2] // 2])
-    """
-    if isinstance(values, Columns):
-        return Expression("all_different", Expression("q"))
-    if not isinstance(values, Iterable):
-        raise InputError("all_different takes one list of values")
-    return Expression("all_different", Expression(_LIST, *map(_wrap, values)))
-
-
 def _wrap(value: object) -> Expression:
+    """Return an operand as an Expression."""
     if isinstance(value, Expression):
         return value
     if not isinstance(value, int | SupportsIndex):
@@ -297,14 +311,72 @@ def _row(value: object) -> Expression:
     """Spell row -1 as `0 - 1`, so that its text reads back as a row above the board."""
     row = _wrap(value)
     if isinstance(row._head, int) and row._head < 0:
-        return Expression("-", Expression(0), Expression(-row._head))
+        return Expression(_MINUS, Expression(0), Expression(-row._head))
     return row
 
 
-def _need_tests(*operands: Expression) -> None:
-    for operand in operands:
-        if not operand._is_test:
-            raise InputError(
-                f"&, | and ~ combine tests, and {quoted(operand)} is a number. They bind more "
-                "tightly than comparisons, so write (q[0] == 1) | (q[1] == 2) with its brackets"
-            )
+def _selecting(function: str, arguments: list[Expression], selector: object) -> Expression:
+    """Return a call that ends with the selector, if there is one."""
+    if selector is None:
+        return Expression(_Call(function), *arguments)
+    if not isinstance(selector, str):
+        raise InputError(f'a selector is text, such as "white" or "knight", not {quoted(selector)}')
+    return Expression(_Call(function), *arguments, Expression(str(selector)))
+
+
+class Columns:
+    """`q[row]` is the column of that row's queen.
+
+    >>> abs(q[0] - q[1]) > 2
+    abs(q[0] - q[1]) > 2
+    """
+
+    def __getitem__(self, row: Operand) -> Expression:
+        return Expression(_Brackets.INDEX_OF_Q, _wrap(row))
+
+    def __iter__(self) -> NoReturn:
+        raise InputError(
+            "q has no length until there is a board. Loop over the rows, as in "
+            'sum(q[r] for r in range(8)), or write text: require("sum(q[:4]) > 9")'
+        )
+
+    def __repr__(self) -> str:
+        return "q"
+
+
+q = Columns()
+
+
+def at(row: Operand, column: Operand, selector: str | None = None) -> Expression:
+    """A test that a queen stands on the square in that `row` and `column`. It counts as 0 or 1.
+
+    It is false off the board. Among other pieces, the `selector` names a colour, a kind or a group.
+
+    >>> at(0, 0) + at(7, 7, "white") == 1
+    at(0, 0) + at(7, 7, 'white') == 1
+    """
+    return _selecting("at", [_row(row), _wrap(column)], selector)
+
+
+def implies(condition: Operand, consequence: Operand) -> Expression:
+    """A test that the `consequence` is true wherever the `condition` is.
+
+    >>> implies(q[0] == 0, q[1] > 4)
+    implies(q[0] == 0, q[1] > 4)
+    """
+    return Expression(_Call("implies"), _wrap(condition), _wrap(consequence))
+
+
+def all_different(values: Iterable[Operand] | Columns) -> Expression:
+    """A test that no two of the `values` are equal.
+
+    >>> all_different(q[row] // 2 for row in range(3))
+    all_different([q[0] // 2, q[1] // 2, q[2] // 2])
+    """
+    if isinstance(values, Columns):
+        listed = Expression(_Name("q"))
+    elif isinstance(values, Iterable):
+        listed = Expression(_Brackets.LIST, *map(_wrap, values))
+    else:
+        raise InputError("all_different takes one list of values")
+    return Expression(_Call("all_different"), listed)

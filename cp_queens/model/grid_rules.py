@@ -5,7 +5,8 @@ from itertools import product
 
 from cp_queens.errors import InputError
 from cp_queens.expressions import build
-from cp_queens.expressions.language import OPEN, Attacks, attacking
+from cp_queens.expressions.board_functions import attacking
+from cp_queens.expressions.context import OPEN, Attacks
 from cp_queens.expressions.sequences import Variables
 from cp_queens.model.constraints import (
     AnyConstraint,

@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 
 from cp_queens.errors import InputError, quoted
 from cp_queens.expressions import language
-from cp_queens.expressions.language import OPEN, Attacks, Language
+from cp_queens.expressions.context import OPEN, Attacks
+from cp_queens.expressions.language import Language
 from cp_queens.problems.board import Batch, Board, Solution, Square, as_batch, spaced
 from cp_queens.problems.groups import ARMY_COLOURS, PieceGroup, selected
 from cp_queens.problems.kinds import kind_named
@@ -275,7 +276,7 @@ class RowLayout(Layout):
         return symmetry.boards(batch)
 
     def language(self) -> Language:
-        return language.of_rows(self.n)
+        return language.of_rows(self)
 
     def variables(self, stated: Sequence[int]) -> Sequence[int]:
         return stated

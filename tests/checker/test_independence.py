@@ -136,7 +136,7 @@ def test_check_rejects_what_the_broken_engines_print(cli, file, monkeypatch):
 
 def test_the_checker_has_its_own_arithmetic(monkeypatch):
     problem = ROOKS.require("(q[0] - q[1]) // 2 == -1")
-    monkeypatch.setitem(evaluate._PYTHON, Op.DIVIDE, lambda a, b: int(a / b))
+    monkeypatch.setitem(evaluate.OPERATIONS, Op.DIVIDE, lambda a, b: int(a / b))
     assert compare(problem, engines="scan,counters").agree is False
     every = list(permutations(range(5)))
     assert [q for q in every if not check(q, problem)] == [

@@ -4,9 +4,8 @@ import pytest
 
 from cp_queens import InputError, Problem, at
 from cp_queens.expressions import build
+from cp_queens.expressions.context import Function
 from cp_queens.expressions.expand import expand
-from cp_queens.expressions.functions import Function
-from cp_queens.expressions.language import of_rows
 
 
 def selectors_in(source):
@@ -16,8 +15,9 @@ def selectors_in(source):
         seen.append(selector)
         return build.TRUE
 
-    functions = {**of_rows(4).functions, "at": Function(record, "at(...)", selects=True)}
-    expand(source, of_rows(4)._replace(functions=functions), {})
+    language = Problem(4).layout.language()
+    functions = {**language.functions, "at": Function(record, "at(...)", selects=True)}
+    expand(source, language._replace(functions=functions), {})
     return seen
 
 
