@@ -1,9 +1,13 @@
+import random
+from dataclasses import replace
 from itertools import combinations, product
 from math import comb
 
 import published_grids as published
 import pytest
-from grid_problems import random_case
+from differential.generator import random_oracle
+from differential.grammar import Grammar
+from differential.oracle import Oracle
 from helpers import ROOT, brute_force
 
 from cp_queens import GridProblem, count, optimize, solve
@@ -13,35 +17,10 @@ from cp_queens.engines.protocols import NO_COST, Effort, Job, Subproblem
 from cp_queens.model.lowering import lower
 
 BOTH = ["backtrack", "cp"]
-SENSES = ["minimize", "maximize"]
 
 
 def listed(problem, **options):
     return [position.squares for position in solve(problem, **options)]
-
-
-def assert_matches_brute_force(case, engine, sense):
-    problem, solutions, objective, values = case
-    assert sorted(listed(problem, engine=engine)) == solutions
-    assert listed(problem, engine=engine, order="sorted", limit=50) == solutions[:50]
-    assert count(problem, engine=engine).value == len(solutions)
-    best = (min if sense == "minimize" else max)(values.values(), default=None)
-    found = optimize(problem, engine=engine, all=True, **{sense: objective})
-    assert (found.status, found.objective, found.bound) == ("complete", best, best)
-    assert [p.squares for p in found.boards] == sorted(s for s in values if values[s] == best)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_every_engine_matches_brute_force(seed):
-    case = random_case(seed, largest=9)
-    for engine in ("cp", "cp-plain", "backtrack"):
-        assert_matches_brute_force(case, engine, SENSES[seed % 2])
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(12, 50))
-def test_the_backtracker_matches_brute_force_up_to_the_largest_board(seed):
-    assert_matches_brute_force(random_case(seed), "backtrack", SENSES[seed % 2])
 
 
 def subproblem_by_subproblem(engine, subproblem, depth):
@@ -54,14 +33,19 @@ def subproblem_by_subproblem(engine, subproblem, depth):
     return [board for batch in engine.boards(subproblem, Effort()) for board in batch.tolist()]
 
 
+def without_python(seed):
+    """Return the oracle of a random grid of queens, all of whose rules an engine sees."""
+    return Oracle(replace(random_oracle(seed, "queens").case, predicate=None))
+
+
 @pytest.mark.parametrize("seed", range(100, 120))
 def test_subproblems_keep_the_order_of_the_whole(seed):
-    case = random_case(seed, largest=12)
+    oracle = without_python(seed)
     for options in ({}, {"in_order": True}, {"counting": True}):
-        engine = SquareBacktrack(Job(lower(case.problem), **options))
+        engine = SquareBacktrack(Job(lower(oracle.case.problem), **options))
         whole = subproblem_by_subproblem(engine, Subproblem(), 0)
         assert subproblem_by_subproblem(engine, Subproblem(), 3) == whole
-        assert len(whole) == len(case.solutions)
+        assert len(whole) == len(oracle.solutions)
 
 
 class Refuser:
@@ -78,14 +62,20 @@ class Refuser:
 
 @pytest.mark.parametrize("seed", range(200, 220))
 def test_each_board_is_offered_once_and_before_the_bound_passes_it(seed):
-    case = random_case(seed, largest=12)
-    model = lower(case.problem.minimize(case.objective))
+    oracle = without_python(seed)
+    objective = Grammar(random.Random(seed), oracle.case).write("measure")
+    costs = {
+        tuple(piece[:2] for piece in solution): value
+        for solution, value in oracle.values(objective).items()
+        if value is not None
+    }
+    model = lower(oracle.case.problem.minimize(objective))
     incumbent = Refuser(model.layout)
     for bound in BranchAndBound(SquarePlan(Job(model), with_cost=True)).improve(
         incumbent, Effort()
     ):
-        assert all(case.values[s] >= bound for s in case.values.keys() - incumbent.offers)
-    assert sorted(incumbent.offers) == sorted(case.values)
+        assert all(costs[s] >= bound for s in costs.keys() - incumbent.offers)
+    assert sorted(incumbent.offers) == sorted(costs)
 
 
 @pytest.mark.parametrize("order", ["found", "sorted"])

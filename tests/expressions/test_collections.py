@@ -3,8 +3,8 @@
 from itertools import combinations, product
 
 import pytest
+from differential.grammar import DATA
 from helpers import brute_force, listed, python_value
-from strategies import DATA
 
 from cp_queens import GridProblem, InputError, Problem, count
 

@@ -1,11 +1,11 @@
 from itertools import product
 
 import pytest
+from differential.generator import random_expression
+from differential.grammar import DATA
 from helpers import python_value
-from hypothesis import assume, given, settings
-from strategies import DATA, expressions
 
-from cp_queens import InputError, Problem
+from cp_queens import Problem
 from cp_queens.expressions.build import MAX_VALUE, TRUE
 from cp_queens.expressions.definedness import Definedness
 from cp_queens.expressions.evaluate import apply
@@ -37,14 +37,9 @@ def assert_means_the_same(text):
 
 
 @pytest.mark.slow
-@settings(max_examples=100)
-@given(expressions(3))
-def test_the_total_trees_mean_what_python_computes(text):
-    try:
-        assert_means_the_same(text)
-    except InputError as error:
-        assume("2**60" not in str(error))
-        raise
+@pytest.mark.parametrize("seed", range(100))
+def test_the_total_trees_mean_what_python_computes(seed):
+    assert_means_the_same(random_expression(seed, 3, depth=3))
 
 
 @pytest.mark.parametrize(

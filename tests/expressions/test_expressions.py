@@ -6,9 +6,9 @@ from operator import or_
 
 import numpy as np
 import pytest
+from differential.generator import random_expression
+from differential.grammar import DATA
 from helpers import ENGINES, brute_force, listed, python_value
-from hypothesis import assume, given, settings
-from strategies import DATA, expressions
 
 from cp_queens import InputError, Problem, all_different, at, check, count, implies, q
 from cp_queens.checker.values import Evaluator
@@ -19,19 +19,15 @@ def python_solutions(text, n=8):
 
 
 @pytest.mark.slow
-@settings(max_examples=150)
-@given(expressions(4))
-def test_an_expression_means_what_python_computes(text):
+@pytest.mark.parametrize("seed", range(150))
+def test_an_expression_means_what_python_computes(seed):
+    text = random_expression(seed, 4, depth=3)
     boards = brute_force(4, "rooks")
     values = [python_value(text, board, DATA) for board in boards]
     # Cutting at the median tests the value itself, where mere truth would hide most mistakes.
     defined = sorted(value for value in values if value is not None) or [0]
     middle = defined[len(defined) // 2]
-    try:
-        problem = Problem(4, variant="rooks", data=DATA).require(f"({text}) >= {middle}")
-    except InputError as error:
-        assume("2**60" not in str(error))
-        raise
+    problem = Problem(4, variant="rooks", data=DATA).require(f"({text}) >= {middle}")
     formula = problem.require(text).constraints[-1]
     assert [formula.value(board) for board in boards] == values
     numbers, is_defined = Evaluator(formula.tree)(np.array(boards))

@@ -1,9 +1,9 @@
 import pickle
 
 import pytest
+from differential.generator import random_expression
+from differential.grammar import DATA
 from helpers import ENGINES, brute_force, python_value
-from hypothesis import given, settings
-from strategies import DATA, expressions
 
 from cp_queens import GridProblem, InputError, Problem, load, optimize, q
 from cp_queens.search.run.run import Run
@@ -13,9 +13,11 @@ TEXT = "(q[0], -q[1])"
 BEST = min((board[0], -board[1]) for board in brute_force(8))
 
 
-@settings(max_examples=20)
-@given(expressions(4, 2), expressions(4, 1), expressions(4, 1))
-def test_random_tuples_against_brute_force(a, b, c):
+@pytest.mark.parametrize("seed", range(20))
+def test_random_tuples_against_brute_force(seed):
+    a = random_expression(seed, 4, depth=2)
+    b = random_expression(seed + 100, 4, depth=1)
+    c = random_expression(seed + 200, 4, depth=1)
     scores = {
         board: tuple(python_value(item, board, DATA) for item in (a, b, c))
         for board in brute_force(4, "rooks")

@@ -1,17 +1,17 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from itertools import product
 from xml.etree import ElementTree
 
 import pytest
-from grid_problems import random_case
+from differential.generator import random_expression, random_oracle
+from differential.grammar import DATA
+from differential.oracle import Oracle
 from helpers import ROOT, brute_force, python_value
-from hypothesis import assume, given, settings
 from ortools.sat.python import cp_model
-from piece_problems import random_piece_case
 from published_grids import DOMINATING_SETS
-from strategies import DATA, expressions, naive_solutions, problems
 
 from cp_queens import GridProblem, InputError, Problem, load
 from cp_queens.tasks.export import export, to_cpsat
@@ -41,27 +41,38 @@ def gecode_boards(problem, *flags):
     return sorted(tuple(map(int, line.split())) for line in answers(gecode(problem, *flags)))
 
 
-@needs_minizinc
-@settings(max_examples=6)
-@given(problems())
-def test_gecode_lists_what_brute_force_does(drawn):
-    problem, predicates = drawn
-    assert gecode_boards(problem, "-a") == naive_solutions(problem, predicates.values())
+def exportable(seed, family):
+    """Return the oracle of a random problem without Python, whose numbers fit in 32 bits."""
+    case = random_oracle(seed, family).case
+    rules = [rule for rule in case.rules if not case.has_large_numbers or rule.method != "require"]
+    return Oracle(replace(case, rules=tuple(rules), predicate=None))
 
 
 @needs_minizinc
-@settings(max_examples=10)
-@given(expressions(4))
-def test_gecode_gives_an_expression_the_value_that_python_does(text):
+@pytest.mark.parametrize("family", ["rows", "queens", "pieces"])
+@pytest.mark.parametrize(
+    "seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 20))]
+)
+def test_gecode_lists_what_brute_force_does(seed, family):
+    oracle = exportable(seed, family)
+    listed = []
+    for line in answers(gecode(oracle.case.problem, "-a")):
+        if family == "rows":
+            pieces = [(row, column, "") for row, column in enumerate(line.split())]
+        else:
+            pieces = re.findall(r"(\d+),(\d+)=?(\S*)", line)
+        listed.append(tuple((int(r), int(c), group or "queen") for r, c, group in pieces))
+    assert sorted(listed) == oracle.solutions
+
+
+@needs_minizinc
+@pytest.mark.parametrize("seed", range(10))
+def test_gecode_gives_an_expression_the_value_that_python_does(seed):
+    text = random_expression(seed, 4, depth=3)
     values = {q: python_value(text, q, DATA) for q in brute_force(4, "rooks")}
     defined = sorted(value for value in values.values() if value is not None) or [0]
     middle = defined[len(defined) // 2]
-    try:
-        problem = Problem(4, variant="rooks", data=DATA).require(f"({text}) >= {middle}")
-    except InputError as error:
-        assume("2**60" not in str(error))
-        raise
-    assume("32 bits" not in export(problem, format="minizinc"))
+    problem = Problem(4, variant="rooks", data=DATA).require(f"({text}) >= {middle}")
     expected = [q for q, value in values.items() if value is not None and value >= middle]
     assert gecode_boards(problem, "-a") == expected
 
@@ -116,32 +127,12 @@ def test_a_tuple_as_an_objective():
     assert scores[board] == max(scores.values())
 
 
-@needs_minizinc
-@pytest.mark.parametrize("seed", range(6))
-def test_gecode_lists_the_positions_that_brute_force_does(seed):
-    case = random_case(seed, largest=12)
-    lines = answers(gecode(case.problem, "-a"))
-    squares = (tuple(tuple(map(int, s.split(","))) for s in line.split()) for line in lines)
-    assert sorted(squares) == case.solutions
-
-
-@pytest.mark.slow
-@needs_minizinc
-@pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 40))]
-)
-def test_gecode_lists_the_pieces_that_brute_force_does(seed):
-    case = random_piece_case(seed)
-    lines = (re.findall(r"(\d+),(\d+)=(\S+)", s) for s in answers(gecode(case.problem, "-a")))
-    listed = (tuple((int(r), int(c), group) for r, c, group in line) for line in lines)
-    assert sorted(listed) == sorted(case.values)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_a_cpsat_model_has_a_boolean_for_each_square_and_group(seed):
-    case = random_piece_case(seed)
-    names = sorted(group.name for group in case.problem.layout.groups)
+    oracle = exportable(seed, "pieces")
+    case = oracle.case
+    names = sorted(case.sizes)
     meanings = list(product(range(case.problem.rows), range(case.problem.columns), names))
     model, booleans = to_cpsat(case.problem)
     found = set()
@@ -154,7 +145,7 @@ def test_a_cpsat_model_has_a_boolean_for_each_square_and_group(seed):
     solver.parameters.num_workers = 1
     solver.parameters.enumerate_all_solutions = True
     solver.solve(model, Collector())
-    assert found == set(case.values)
+    assert found == set(oracle.solutions)
 
 
 @needs_minizinc

@@ -4,7 +4,6 @@ import pytest
 from helpers import ROOT, brute_force, listed
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import problems
 
 from cp_queens import InputError, Problem, load
 from cp_queens.formats.board_file import Expected, open_boards
@@ -218,13 +217,6 @@ def test_a_version_1_file_with_every_key_loads():
 
 def reread(text):
     return read_problem(File("test", "", text), Request()).problem
-
-
-@pytest.mark.slow
-@settings(max_examples=100)
-@given(problems(most=5))
-def test_write_then_read_is_the_identity(case):
-    assert reread(write_toml(case[0])) == case[0]
 
 
 @pytest.mark.slow

@@ -1,10 +1,8 @@
 from itertools import combinations, permutations
 
 import pytest
-from helpers import ENGINES, brute_force, classes, listed
-from hypothesis import given, settings
+from helpers import ENGINES, brute_force, listed
 from published import COSTAS, HALF_TURN, NO_THREE_IN_LINE, QUARTER_TURN
-from strategies import naive_solutions, problems
 
 from cp_queens import InputError, Problem, check, count
 from cp_queens.problems.pieces import VARIANTS
@@ -120,21 +118,6 @@ def test_costas_arrays(cli, engine):
         cli("count", 7, "--variant", "rooks", "-c", rule, "--engine", engine).out
         == f"{COSTAS[7]}\n"
     )
-
-
-@pytest.mark.slow
-@settings(max_examples=70)
-@given(problems())
-def test_random_problems_against_brute_force(case):
-    problem, predicates = case
-    expected = naive_solutions(problem, predicates.values())
-    for engine in ENGINES:
-        assert listed(problem, engine=engine) == expected, engine
-    for engine in ("cp", "backtrack"):
-        assert sorted(listed(problem, engine=engine, order="found")) == expected
-        assert count(problem, engine=engine).value == len(expected)
-    assert listed(problem, engine="backtrack", unique=True) == classes(expected)
-    assert count(problem, unique=True).value == len(classes(expected))
 
 
 def test_a_problem_never_changes():

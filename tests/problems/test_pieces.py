@@ -2,7 +2,6 @@ import pickle
 from itertools import combinations, product
 
 import pytest
-from piece_problems import random_piece_case
 
 from cp_queens import (
     GridProblem,
@@ -14,33 +13,8 @@ from cp_queens import (
     count,
     explain,
     heatmap,
-    optimize,
     solve,
 )
-
-
-def stated(positions):
-    return [tuple((*square, group) for square, group in each.pieces.items()) for each in positions]
-
-
-@pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(s, marks=pytest.mark.slow) for s in range(8, 100))]
-)
-def test_random_problems_match_brute_force(seed):
-    case = random_piece_case(seed)
-    problem, expected = case.problem, sorted(case.values)
-    for engine in ("backtrack", "cp", "cp-plain"):
-        assert stated(solve(problem, engine=engine, order="sorted")) == expected
-    assert sorted(stated(solve(problem))) == expected
-    assert count(problem).value == len(expected)
-    assert stated(solve(problem, unique=True, order="sorted")) == case.classes()
-    top = max(case.values.values(), default=None)
-    for engine in ("backtrack", "cp"):
-        best = optimize(problem, maximize=case.objective, all=True, engine=engine)
-        assert best.objective == top
-        assert sorted(stated(best.boards)) == [s for s in expected if case.values[s] == top]
-    assert not any(check(each, problem) for each in expected[:: 1 + len(expected) // 10])
-    assert all(check(each, problem) for each in case.rejected)
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,9 @@ import math
 import re
 
 import pytest
-from grid_problems import random_case
-from hypothesis import given, settings
-from piece_problems import random_piece_case
+from differential.generator import random_oracle
 from published import CLASSES, QUEENS, VARIANTS
 from published_grids import INDEPENDENT_SETS
-from strategies import naive_solutions, problems
 
 from cp_queens import GridProblem, IncompleteError, InputError, Problem, count, estimate
 from cp_queens.search.chance.estimating import PRECISE
@@ -93,19 +90,10 @@ def agrees(problem, truth):
 
 
 @pytest.mark.slow
-@settings(max_examples=100)
-@given(problems())
-def test_random_problems(case):
-    problem, predicates = case
-    assert agrees(problem, len(naive_solutions(problem, predicates.values())))
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(60))
-def test_random_grids_and_pieces(seed):
-    grid, pieces = random_case(seed), random_piece_case(seed)
-    assert agrees(grid.problem, len(grid.solutions))
-    assert agrees(pieces.problem, len(pieces.values))
+@pytest.mark.parametrize("seed", range(200))
+def test_random_problems(seed):
+    oracle = random_oracle(seed)
+    assert agrees(oracle.case.problem, len(oracle.solutions))
 
 
 def test_a_small_count_is_exact():

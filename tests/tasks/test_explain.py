@@ -1,7 +1,13 @@
+import random
+from dataclasses import replace
+
 import pytest
-from helpers import brute_force, is_classic_solution
-from hypothesis import given, settings
-from strategies import naive_solutions, problems
+from differential import comparison
+from differential.cases import Predicate, Rule
+from differential.comparison import Trial
+from differential.generator import random_oracle
+from differential.oracle import Oracle
+from helpers import is_classic_solution
 
 from cp_queens import Problem, explain
 from cp_queens.search.conflict import ConflictSearch
@@ -20,30 +26,16 @@ def test_two_queens_that_do_not_attack_each_other_can_conflict(cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("largest_soft_model", [64, 0])
-@settings(max_examples=60)
-@given(problems(sizes=(4, 5), most=7))
-def test_minimal_and_smallest_against_brute_force(largest_soft_model, case):
-    problem, predicates = case
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cp_queens.search.conflict._MAX_SOFT_MODEL_SIZE", largest_soft_model)
-        found = explain(problem)
-
-    def solutions(names):
-        return naive_solutions(problem, (predicates[name] for name in names))
-
-    assert found.satisfiable == bool(solutions(predicates))
-    if found.satisfiable:
-        assert found.board.columns in solutions(predicates)
-        return
-    assert found.minimal
-    assert not solutions(found.conflict)
-    assert all(solutions(set(found.conflict) - {member}) for member in found.conflict)
-    if boards := brute_force(problem.n, problem.variant):
-        assert len(found.repair) == min(
-            sum(not test(q) for test in predicates.values()) for q in boards
-        )
-        assert found.board.columns in solutions(set(predicates) - set(found.repair))
+@pytest.mark.parametrize("predicate", [None, Predicate(1000)])  # no one model can hold Python
+@pytest.mark.parametrize("seed", range(60))
+def test_problems_that_need_several_repairs(seed, predicate):
+    case = random_oracle(seed).case
+    chance = random.Random(seed)
+    placed = [Rule("place", square) for square in chance.choices(case.board.squares, k=4)]
+    oracle = Oracle(replace(case, rules=(*case.rules, *placed), predicate=predicate))
+    if not oracle.knows_every_arrangement:
+        pytest.skip("the board is too large")
+    assert Trial(oracle, seed).run(comparison.explain, "auto")
 
 
 @pytest.mark.parametrize("arguments", [[3, "--place", "0,0"], [8, "--variant", "toroidal"]])

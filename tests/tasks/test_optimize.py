@@ -7,8 +7,6 @@ from helpers import (
     listed,
     python_value,
 )
-from hypothesis import given, settings
-from strategies import DATA, expressions, naive_solutions, problems
 
 from cp_queens import InputError, Problem, optimize, q
 from cp_queens.search.run.run import Run
@@ -33,21 +31,6 @@ def test_known_optima(cli, engine, sense, text, value, boards):
     assert (answer["status"], answer["objective"], answer["bound"]) == ("complete", value, value)
     assert (answer["count"], answer["solutions"]) == (boards, expected)
     assert cli(*command).json["solutions"] == expected[:1]
-
-
-@pytest.mark.slow
-@settings(max_examples=60)
-@given(problems(most=1), expressions(4, 2))
-def test_random_objectives_against_brute_force(case, text):
-    problem, predicates = case
-    values = {b: python_value(text, b, DATA) for b in naive_solutions(problem, predicates.values())}
-    best = max((value for value in values.values() if value is not None), default=None)
-    for engine in ("cp", "backtrack"):
-        result = optimize(problem, maximize=text, all=True, engine=engine)
-        assert (result.status, result.objective, result.bound) == ("complete", best, best)
-        assert [board.columns for board in result.boards] == [
-            b for b in values if values[b] == best is not None
-        ]
 
 
 @pytest.mark.parametrize("engine", ["auto", "cp"])

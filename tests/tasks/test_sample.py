@@ -1,14 +1,15 @@
 import math
 from collections import Counter
 from contextlib import closing
+from itertools import combinations
 
 import numpy as np
 import pytest
-from grid_problems import Naive, random_case
+from differential.comparison import all_stated
+from differential.generator import random_oracle
+from differential.moves import Board
+from differential.oracle import Arrangement
 from helpers import brute_force, classes, is_classic_solution
-from hypothesis import given, settings
-from piece_problems import random_piece_case
-from strategies import naive_solutions, problems
 from svg_reading import queens_in
 
 from cp_queens import GridProblem, InputError, Observer, Problem, sample, solve
@@ -43,11 +44,13 @@ def squares(problem, **options):
 
 
 def peaceful_sets(rows, columns, sizes):
-    naive, found = Naive(rows, columns, "classic", set(), False, {}), [()]
-    for queens in found:
-        later = (s for s in naive.floor if not queens or s > queens[-1])
-        found += [(*queens, s) for s in later if naive.is_peaceful((*queens, s))]
-    return [queens for queens in found if len(queens) in sizes]
+    board = Board(rows, columns)
+    return [
+        queens
+        for size in sizes
+        for queens in combinations(board.squares, size)
+        if Arrangement(board, dict.fromkeys(queens, "queen")).is_peaceful("all")
+    ]
 
 
 @pytest.fixture(params=["rejection", "search"])
@@ -122,33 +125,17 @@ def test_long_trials_are_uniform():
 
 
 @pytest.mark.slow
-@settings(max_examples=150)
-@given(problems())
-def test_random_problems(case):
-    problem, predicates = case
-    if wanted := naive_solutions(problem, predicates.values()):
-        assert is_uniform(columns(problem, count=20 * len(wanted)), wanted)
-        drawn = by_long_trials(problem, 20 * len(wanted))
-        assert is_uniform([board.columns for board in drawn], wanted)
-    else:
-        assert columns(problem) == []
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(120))
-def test_random_grids(seed):
-    problem, wanted, *_ = random_case(seed)
-    drawn = squares(problem, count=20 * len(wanted) or 1)
-    assert is_uniform(drawn, wanted) if wanted else not drawn
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(60))
-def test_random_pieces(seed):
-    problem, _, wanted, *_ = random_piece_case(seed)
-    positions = sample(problem, count=10 * len(wanted) or 1, seed=1)
-    drawn = [tuple((*s, group) for s, group in each.pieces.items()) for each in positions]
-    assert is_uniform(drawn, list(wanted)) if wanted else not drawn
+@pytest.mark.parametrize("seed", range(300))
+def test_random_problems(seed):
+    oracle = random_oracle(seed)
+    problem = oracle.case.problem
+    wanted = oracle.solutions
+    if not wanted:
+        assert sample(problem, seed=1).solutions == []
+        return
+    assert is_uniform(all_stated(sample(problem, count=20 * len(wanted), seed=1)), wanted)
+    if oracle.case.by_rows:
+        assert is_uniform(all_stated(by_long_trials(problem, 20 * len(wanted))), wanted)
 
 
 @pytest.mark.slow

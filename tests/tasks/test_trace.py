@@ -2,10 +2,7 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 from helpers import ATTACKS, ROOT, brute_force, listed
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from published import NODES
-from strategies import naive_solutions, problems
 
 from cp_queens import (
     DisagreementError,
@@ -48,29 +45,6 @@ def test_a_trace_is_the_search_that_solve_runs(engine):
     assert run.stats | {"seconds": 0} == solutions.stats | {"seconds": 0}
     if "failures" in run.stats:
         assert sum(node.outcome == "fail" for node in run.nodes) == run.stats["failures"]
-
-
-@settings(max_examples=60)
-@given(problems(sizes=(1, 5)), st.sampled_from(TRACED))
-def test_every_trace_is_a_sound_tree(case, engine):
-    problem, predicates = case
-    expected = naive_solutions(problem, predicates.values())
-    traced = trace(problem, engines=[engine])
-    (run,) = traced.runs
-    assert sorted(board.columns for board in run.solutions) == expected
-    assert [node.id for node in run.nodes] == list(range(run.stats.nodes))
-    parents = {node.parent for node in run.nodes}
-    for path in paths(run.nodes):
-        node = path[-1]
-        assert (node.outcome == "open") == (node.id in parents)
-        assert (node.outcome == "fail") == bool(node.reason)
-        still_open = set(run.open_squares).difference(*(each.removed for each in path[:-1]))
-        assert {node.square, *node.removed} <= still_open
-        for q in expected:
-            if all(q[row] == column for row, column in (each.square for each in path)):
-                assert node.outcome != "fail"
-                assert set(node.removed).isdisjoint(enumerate(q))
-    assert str(traced).count("\n") == len(run.nodes) + 2
 
 
 @pytest.mark.parametrize("engine", ["scan", "counters"])

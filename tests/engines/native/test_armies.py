@@ -7,8 +7,8 @@ from itertools import product
 from pathlib import Path
 
 import pytest
+from differential.moves import KINDS, Board, breaks_peace
 from helpers import python
-from piece_problems import MOVES, Setting, breaks_peace
 
 from cp_queens import GridProblem, count, optimize
 from cp_queens.engines.native import armies, mixed
@@ -47,10 +47,11 @@ def random_board(chance, shapes, most_open, **options):
     walls = chance.sample(every, 0 if torus else chance.choice([0, 0, 1, 3]))
     floor = [square for square in every if square not in walls]
     floor = chance.sample(floor, min(len(floor) - (chance.random() < 0.2), most_open))
-    problem = GridProblem(rows, columns, variant="toroidal" if torus else None, **options)
+    variant = "toroidal" if torus else "classic"
+    problem = GridProblem(rows, columns, variant=variant, **options)
     for square in set(every) - {*walls, *floor}:
         problem = problem.block(*square)
-    setting = Setting(rows, columns, frozenset(walls), torus, options["line_of_sight"])
+    setting = Board(rows, columns, variant, frozenset(walls), options["line_of_sight"])
     return problem.with_walls(walls), setting, sorted(floor)
 
 
@@ -172,7 +173,7 @@ def test_other_armies_go_to_the_general_search(problem):
 def test_mixed_pieces_match_brute_force(seed):
     chance = random.Random(seed)
     peace = chance.choice(["all", "all", "alike", "enemies", "none"])
-    kinds = chance.sample(sorted(MOVES.keys() - {"own", "blocker"}), chance.randint(2, 3))
+    kinds = chance.sample(sorted(KINDS.keys() - {"own", "blocker"}), chance.randint(2, 3))
     names = [f"{chance.choice(COLOURS)}:{kind}" if peace == "enemies" else kind for kind in kinds]
     sizes = {names[0]: 2} | {name: chance.choice([0, 1, 1, 2]) for name in names[1:]}
     shapes = [(3, 3), (2, 5), (4, 4), (8, 8), (4, 16)]
@@ -190,7 +191,7 @@ def test_mixed_pieces_match_brute_force(seed):
 def test_the_last_bit_of_a_mask_is_a_square_like_any_other():
     sizes = {"rook": 1, "knight": 1}
     floor = list(product(range(8), repeat=2))
-    expected = len([*peaceful(Setting(8, 8), floor, sizes, "all")])
+    expected = len([*peaceful(Board(8, 8), floor, sizes, "all")])
     counter = mixed.MixedCounter(Job(simplified(GridProblem(8, pieces=sizes)), counting=True))
     assert sum(sum(counter.tally(p, Effort())) for p in counter.split(Subproblem())) == expected
 

@@ -5,13 +5,11 @@ import time
 import tracemalloc
 
 import pytest
-from grid_problems import random_case
 from helpers import ROOT, brute_force, listed, python, python_value
-from piece_problems import random_piece_case
 from published import QUEENS, VARIANTS
 from pysat.card import CardEnc, EncType
 
-from cp_queens import GridProblem, InputError, Observer, Problem, compare, count, optimize, solve
+from cp_queens import GridProblem, InputError, Observer, Problem, compare, count, optimize
 from cp_queens.engines.sat import cardinality, cnf
 
 
@@ -23,28 +21,6 @@ def values_of(setting):
 
 
 ENCODINGS, SOLVERS = values_of("encoding"), values_of("solver")
-
-
-@pytest.mark.parametrize("seed", range(25))
-def test_random_grids_match_brute_force(seed):
-    problem, solutions, objective, values = random_case(seed, largest=9)
-    assert [p.squares for p in solve(problem, engine="sat", order="sorted")] == solutions
-    best = optimize(problem, engine="sat", all=True, maximize=objective)
-    assert best.objective == max(values.values(), default=None)
-    assert [p.squares for p in best.boards] == sorted(
-        s for s in values if values[s] == best.objective
-    )
-
-
-@pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(s, marks=pytest.mark.slow) for s in range(3, 100))]
-)
-def test_random_pieces_match_brute_force(seed):
-    case = random_piece_case(seed)
-    found = [tuple((*s, g) for s, g in p.pieces.items()) for p in solve(case.problem, engine="sat")]
-    assert sorted(found) == sorted(case.values)
-    best = optimize(case.problem, engine="sat", minimize=case.objective)
-    assert best.objective == min(case.values.values(), default=None)
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,9 @@ import random
 from itertools import product
 
 import pytest
+from differential.comparison import all_stated
+from differential.generator import random_oracle
 from helpers import brute_force, is_classic_solution, listed
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from strategies import naive_solutions, problems
 
 from cp_queens import InputError, Problem, count, heatmap, optimize, solve
 from cp_queens.engines.protocols import Effort, Job, Subproblem
@@ -131,12 +130,11 @@ def test_every_setting_lists_the_boards_in_order():
         assert listed(5, engine=engine) == brute_force(5), engine
 
 
-@settings(max_examples=80)
-@given(problems(sizes=(1, 6)), st.sampled_from(EVERY_SETTING), st.integers(0, 9))
-def test_every_setting_agrees_with_brute_force(case, engine, seed):
-    problem, predicates = case
-    expected = naive_solutions(problem, predicates.values())
-    assert listed(problem, engine=engine, seed=seed) == expected
+@pytest.mark.parametrize(("seed", "engine"), list(enumerate(EVERY_SETTING * 2)))
+def test_every_setting_agrees_with_brute_force(seed, engine):
+    oracle = random_oracle(seed, "rows")
+    boards = solve(oracle.case.problem, engine=engine, seed=seed, order="sorted")
+    assert all_stated(boards) == oracle.solutions
 
 
 @pytest.mark.parametrize(
