@@ -252,3 +252,47 @@ class Player:
             square, unit = read(r"There is no short .* try a star on SQUARES in UNITS, .*", text)
         assert squares_in(square) <= self.left(*self.named(unit))
         return action, squares_in(square)
+
+
+class LivePlayer(Player):
+    """Checks a hint of the page against the board on show. It takes one star, or queens, too."""
+
+    def __init__(self, n, stars, regions, placed, blocked, attacks):
+        super().__init__(n, stars, regions, placed, blocked)
+        self.attacks = attacks
+        self.open = self.after(*self.placed)  # as the page's dots show
+
+    def after(self, *stars):
+        return {s for s in super().after(*stars) if not any(self.attacks(s, t) for t in stars)}
+
+    def check(self, text, action, squares):
+        """Returns the rule that the words use."""
+        text = self.as_if_of_stars(text)
+        rule = next(rule for words, rule in RULE_OF_WORDS.items() if words in text)
+        assert squares and squares <= self.open, text
+        assert (action, squares) == getattr(self, rule)(text), text
+        return rule
+
+    def as_if_of_stars(self, text):
+        if self.stars > 1:
+            return text
+        if found := read(r"All the open squares of UNITS lie in UNITS, (so .*)", text):
+            inner, outer, so = found
+            assert all(self.need(unit) for unit in self.named(inner) + self.named(outer)), text
+            needs = f"{inner} need {len(self.named(inner))} stars"
+            return (
+                f"{needs}, and all their open squares lie in {outer}, which need just as many, {so}"
+            )
+        text = text.replace("no square for", "no room for one stars in")
+        return text.replace("queen", "star").replace("the last square in", "to fit one in")
+
+
+RULE_OF_WORDS = {
+    "no short argument": "search",
+    " left in ": "last_square",
+    "just as many": "confined",
+    " take ": "band_full",
+    "would force": "chain",
+    "would leave": "would_empty",
+    " need": "blocks",
+}

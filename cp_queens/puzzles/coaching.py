@@ -60,30 +60,35 @@ def noun_of(problem: AnyProblem) -> str:
     return "queen" if isinstance(problem, Problem) else "star"
 
 
+def puzzle_of(problem: AnyProblem) -> Puzzle:
+    """Return the rows, columns and regions of a problem as bit sets."""
+    stars = 1 if isinstance(problem, Problem) else problem.stars or 1
+    grid = Bitboard(problem.layout.rows, VARIANTS[problem.variant], stars)
+    regions = (rule for rule in problem.constraints if isinstance(rule, Region))
+    return Puzzle(grid, [Unit("region", each.name, grid.bits(each.members)) for each in regions])
+
+
 class Coach:
     """Makes the deductions for a puzzle that has a solution.
 
     The `solution` serves to check each deduction, and to spare the engines some searches.
     """
 
-    def __init__(self, problem: AnyProblem, solution: list[int], run: Run) -> None:
+    def __init__(self, problem: AnyProblem, solution: list[Square], run: Run) -> None:
         self._problem = problem
         self._run = run
-        stars = 1 if isinstance(problem, Problem) else problem.stars or 1
-        grid = Bitboard(problem.layout.rows, VARIANTS[problem.variant], stars)
-        regions = []
+        self.puzzle = puzzle_of(problem)
+        grid = self.puzzle.grid
         queens = blocked = 0
         for rule in problem.constraints:
-            if isinstance(rule, Region):
-                regions.append(Unit("region", rule.name, grid.bits(rule.members)))
-            elif isinstance(rule, Place):
+            if isinstance(rule, Place):
                 queens |= grid.bits([(rule.row, rule.column)])
             elif isinstance(rule, NoQueenOn):
                 blocked |= grid.bits(rule.squares(problem.layout))
-        self.puzzle = Puzzle(grid, regions)
         self.state = PlayState(grid.everything & ~queens & ~blocked, queens)
-        self._solution = grid.bits(problem.layout.queens(solution))
-        self._in_some_solution = self._solution  # of those that are known so far
+        self._solution = grid.bits(solution)
+        self.solutions = [self._solution]  # with each one that a search meets
+        self._in_some_solution = self._solution  # of those
         self._in_every_solution = self._solution
 
     @property
@@ -145,10 +150,11 @@ class Coach:
         problem = self._problem
         grid = self.puzzle.grid
         rules = [*problem.constraints, move(*divmod(square, grid.n))]
-        board = oracle.solution(problem, rules, self._run)
-        if not board:
+        found = oracle.solutions(problem, rules, 1, self._run)
+        if not found:
             return False
-        queens = grid.bits(problem.layout.queens(board))
+        queens = grid.bits(found[0])
+        self.solutions.append(queens)
         self._in_some_solution |= queens
         self._in_every_solution &= queens
         return True

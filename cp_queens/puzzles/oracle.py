@@ -21,12 +21,23 @@ from cp_queens.search.run.run import Run
 
 def solution(problem: AnyProblem, rules: Iterable[Rule], run: Run) -> list[int] | None:
     """Return the code of some board that keeps just these rules, or None if there is none."""
-    problem = problem.with_constraints(rules)
+    found = _first_boards(problem.with_constraints(rules), 1, run)
+    return found[0] if found else None
+
+
+def solutions(
+    problem: AnyProblem, rules: Iterable[Rule], limit: int, run: Run
+) -> list[list[Square]]:
+    """Return the queens of up to `limit` boards that keep just these rules."""
+    found = _first_boards(problem.with_constraints(rules), limit, run)
+    return [problem.layout.queens(board) for board in found]
+
+
+def _first_boards(problem: AnyProblem, limit: int, run: Run) -> list[list[int]]:
     model = lower(problem)
     if model.impossible_queens:
-        return None
-    found = _boards(auto.to_sample("auto", model), Query(model, problem=problem, limit=1), run)
-    return found[0] if found else None
+        return []
+    return _boards(auto.to_sample("auto", model), Query(model, problem=problem, limit=limit), run)
 
 
 def confirm_only_solution(problem: AnyProblem, queens: list[Square], run: Run) -> list[str]:

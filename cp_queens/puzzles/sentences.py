@@ -1,4 +1,7 @@
-"""Deductions and mistakes, as a person would say them."""
+"""Deductions and mistakes, as a person would say them.
+
+The page to play on words the deductions for the player's own board, in render/play/sentences.js.
+"""
 
 from collections.abc import Iterable, Sequence
 

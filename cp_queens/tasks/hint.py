@@ -112,7 +112,7 @@ def hint(
     mistakes = Mistakes()
     with Ending() as ending:
         if solution := oracle.solution(problem, problem.constraints, run):
-            coach = Coach(problem, solution, run)
+            coach = Coach(problem, problem.layout.queens(solution), run)
             for step in islice(coach.steps(), most):
                 found.append(step)
             if coach.is_solved:

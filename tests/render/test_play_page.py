@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from collections import Counter
 from itertools import combinations
 
 import pytest
@@ -368,6 +369,125 @@ def test_a_book_keeps_the_progress_of_each_puzzle(visit, written):
     assert marked(page, "queen") == first
 
 
+@slow
+def test_a_book_counts_the_solved_and_reopens_at_the_last_one_played(visit, written):
+    book = written("book.html", "generate", "regions", 6, "--count", 3, "--seed", 4)
+    page = visit(book)
+    assert page.text_content("#progress") == "0 of 3 solved"
+    follow_hints(page)
+    assert page.text_content("#progress") == "1 of 3 solved"
+    page.select_option("#choice", index=2)
+    put(page, (2, 2))
+    page.select_option("#choice", index=1)  # only looked at
+    again = another_tab(page, book)
+    assert again.text_content("#caption").startswith("Seed 6")
+    assert (marked(again, "queen"), again.text_content("#progress")) == ({(2, 2)}, "1 of 3 solved")
+
+
+def another_tab(page, path, before=""):
+    tab = page.context.new_page()
+    tab.add_init_script(before)
+    tab.goto(path.as_uri())
+    return tab
+
+
+ASLEEP = """for (const type of ["storage", "visibilitychange"]) {
+  addEventListener(type, (event) => event.stopImmediatePropagation(), true);
+}"""
+
+
+@slow
+@pytest.mark.parametrize("older_tab", ["", ASLEEP], ids=["awake", "asleep"])
+@pytest.mark.parametrize("button", ["#hint", "#redo"])
+def test_an_older_tab_does_not_erase_a_solved_puzzle(visit, written, answer, older_tab, button):
+    path = written("play.html", "export", REGIONS)
+    older = visit(path, before=older_tab)
+    newer = another_tab(older, path)
+    put(newer, *answer)
+    older.wait_for_function("() => Object.values(localStorage).join().includes('\"done\":7')")
+    older.click(button, force=True)
+    for page in (older, newer):
+        assert marked(page, "queen") == set(answer)
+        page.reload()
+        assert (marked(page, "queen"), said(page)) == (set(answer), "Solved, without a hint!")
+
+
+@slow
+def test_two_tabs_play_one_game(visit, written, answer):
+    path = written("play.html", "export", REGIONS)
+    first = visit(path)
+    tabs = [first, another_tab(first, path)]
+    for turn, square in enumerate(answer):
+        put(tabs[turn % 2], square)
+        tabs[1 - turn % 2].wait_for_selector(f'{at(square)}[data-shape="queen"]')
+    assert [said(tab) for tab in tabs] == ["Solved, without a hint!"] * 2
+
+
+@slow
+def test_progress_of_the_first_release_still_loads(visit, answer):
+    moves = [[[7 * row + column, 2]] for row, column in answer]
+    record = json.dumps({"moves": moves, "done": 6, "hints": 2})
+    page = visit(
+        load(REGIONS), before=f"localStorage.setItem('cpqueens:ff38482f62cd1218f942', '{record}')"
+    )
+    assert marked(page, "queen") == set(answer[:6])
+    page.click("#redo")
+    assert said(page) == "Solved, with 2 hints!"
+
+
+@slow
+def test_clear_starts_the_count_of_hints_again_unless_it_is_undone(visit, answer):
+    page = visit(load(REGIONS))
+    ask(page)
+    put(page, *answer)
+    page.click("#clear")
+    page.reload()
+    page.click("#undo")
+    assert said(page) == "Solved, with 1 hint!"
+    page.click("#redo")
+    put(page, *answer)
+    page.reload()
+    assert said(page) == "Solved, without a hint!"
+
+
+@slow
+def test_a_double_tap_does_not_carry_out_a_hint(visit):
+    page = visit(load(REGIONS))
+    page.dblclick("#hint")
+    hinted = squares(page, ".hinted")
+    assert hinted and not marked(page, "cross")
+    page.wait_for_timeout(600)
+    page.dblclick("#hint")
+    assert marked(page, "cross") == hinted and not squares(page, ".hinted")
+    page.focus(at((0, 0)))
+    for _ in range(2):
+        page.keyboard.down("h")  # held down
+    assert marked(page, "cross") == hinted and squares(page, ".hinted")
+
+
+@slow
+def test_a_hint_shows_whether_to_fill_or_to_cross_out(visit):
+    page = visit(load(REGIONS))
+    for _ in range(12):
+        ask(page)
+        previews = {
+            shape: squares(page, f'[data-preview="{shape}"]') for shape in ("queen", "cross")
+        }
+        before = {shape: marked(page, shape) for shape in previews}
+        ask(page)
+        assert previews == {shape: marked(page, shape) - before[shape] for shape in previews}
+    assert marked(page, "queen") and marked(page, "cross")
+
+
+@slow
+def test_hints_go_on_after_any_first_queen_on_a_board_with_many_solutions(visit):
+    page = visit(Problem(12))
+    for square in [(0, 5), (0, 11), (1, 0), (6, 6)]:
+        put(page, square)
+        assert follow_hints(page)[-1].startswith("Solved") and square in marked(page, "queen")
+        page.dispatch_event("#clear", "click")
+
+
 REFUSED = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('refused'); }})"
 FULL = "Storage.prototype.setItem = () => { throw new Error('full'); }"
 DAMAGE = ["{", "7", json.dumps({"moves": [[[999, 2]]], "done": 1, "hints": 0})]
@@ -461,7 +581,17 @@ def test_the_page_holds_the_steps_of_hint_and_the_answer(cli, answer):
     assert ran.out == export(load(REGIONS), format="html")
     assert puzzle["solutions"] == [[7 * row + column for row, column in answer]]
     steps = cli("hint", REGIONS, "--all", "--format", "json").json["steps"]
-    assert [step["reason"] for step in puzzle["steps"]] == [step["reason"] for step in steps]
+    assert [(step["rule"], step["squares"]) for step in puzzle["steps"]] == [
+        (step["rule"], [7 * row + column for row, column in step["squares"]]) for step in steps
+    ]
+
+
+def test_the_stored_solutions_are_spread_over_the_board():
+    (puzzle,) = stored(export(12, format="html"))["puzzles"]
+    boards = {tuple(solution) for solution in puzzle["solutions"]}
+    assert len(boards) == 1000
+    uses = Counter(square for board in boards for square in board)
+    assert len(uses) == 144 and min(uses.values()) >= 10
 
 
 def test_progress_is_kept_under_a_key_of_the_puzzle(cli):
@@ -469,6 +599,18 @@ def test_progress_is_kept_under_a_key_of_the_puzzle(cli):
     pages = [cli("export", *command.split(), "--format", "html").out for command in commands]
     keys = [stored(page)["puzzles"][0]["key"] for page in pages]
     assert keys[0] == keys[1] and len(set(keys)) == 4
+
+
+@pytest.mark.parametrize(
+    ("problem", "key"),
+    [
+        (load(REGIONS), "ff38482f62cd1218f942"),
+        (Problem(5, variant="amazon").place(0, 0).block(1, 3), "7735ec7d32fe520f9caa"),
+        (GridProblem(8, stars=2), "f7ca8a9ad28bd042631d"),
+    ],
+)
+def test_the_keys_are_those_under_which_players_have_stored_progress(problem, key):
+    assert stored(export(problem, format="html"))["puzzles"][0]["key"] == key
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,9 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not on PATH, so the page is not tested")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+        yield driver.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
 
 
 @pytest.fixture(scope="module")

@@ -1,86 +1,104 @@
-// Picks, from what Python has worked out, the hint for where the player is. Nothing is solved here.
+// Picks the hint for where the player is, from what Python has worked out. Nothing is searched here.
 // A hint has a `reason`, and may have `squares`, their `evidence`, and the `mark` that they need.
 
 function hintFor(game, showsDots) {
-  const { solutions, hasAll, steps, finishes } = game.puzzle;
-  if (hasAll && !solutions.length) return { reason: "This puzzle has no solution." };
-  const [left, lastStraw] = solutionsLeft(game);
-  const isOpen = (square) => game.isOpen(square);
+  const { puzzle, position } = game;
+  if (puzzle.hasAll && !puzzle.solutions.length) return { reason: "This puzzle has no solution." };
+  const agreement = agreementWith(game);
   return (
-    mistake(game, lastStraw) ??
-    (showsDots ? null : uncrossed(game)) ??
-    offered(game, finishes.find((step) => step.squares.every(isOpen) && !step.evidence.some(isOpen))) ??
-    // Every earlier step is on the board, so all that this one rests on is there too.
-    offered(game, steps.find((step) => step.squares.some(isOpen))) ??
-    suggestion(game, left)
+    mistake(game, agreement) ??
+    (showsDots ? null : missingCrosses(game)) ??
+    lastSquares(position) ??
+    nextStep(position, agreement) ??
+    suggestion(position, agreement)
   );
 }
 
 const agrees = (solution, [square, mark]) => solution.includes(square) === (mark === QUEEN);
 const markOf = (step) => (step.action === "place" ? QUEEN : CROSS);
+const markInWords = ([square, mark]) => `${mark === QUEEN ? noun : "cross"} on ${nameOf(square)}`;
 
-/** The stored solutions that agree with the player; if none does, also the mark that ended them. */
-function solutionsLeft(game) {
-  let left = game.puzzle.solutions;
+/** Return the stored `solutions` that agree with the player, and if none does, the `culprit`: the
+ * first mark that none of them has together with the earlier ones. */
+function agreementWith(game) {
+  let solutions = game.puzzle.solutions;
   for (const marked of game.marks) {
-    left = left.filter((solution) => agrees(solution, marked));
-    if (!left.length) return [left, marked];
+    solutions = solutions.filter((solution) => agrees(solution, marked));
+    if (!solutions.length) return { solutions, culprit: marked };
   }
-  return [left, null];
+  return { solutions, culprit: null };
 }
 
-function mistake(game, lastStraw) {
-  const { solutions, hasAll, steps } = game.puzzle;
-  const contradicts = (step, [square, mark]) => markOf(step) !== mark && step.squares.includes(square);
-  const wrong = [...game.marks].filter((marked) =>
-    hasAll
-      ? !solutions.some((solution) => agrees(solution, marked))
-      : steps.some((step) => contradicts(step, marked)),
-  );
-  const blame = ([square, mark], verdict) => ({
-    reason: `The ${mark === QUEEN ? noun : "cross"} on ${nameOf(square)} ${verdict}`,
-    squares: [square],
+/** Return whether a mark is known to be in no solution. */
+function isWrong(puzzle, marked) {
+  if (puzzle.hasAll) return !puzzle.solutions.some((solution) => agrees(solution, marked));
+  const [square, mark] = marked;
+  return puzzle.steps.some((step) => markOf(step) !== mark && step.squares.includes(square));
+}
+
+function mistake(game, { culprit }) {
+  const { puzzle, position } = game;
+  const takeBack = (marked, verdict) => ({
+    reason: `The ${markInWords(marked)} ${verdict}`,
+    squares: [marked[0]],
     mark: EMPTY,
   });
+  const wrong = [...game.marks].filter((marked) => isWrong(puzzle, marked));
   if (wrong.length) {
     const more = wrong.length > 1 ? ` It is the first of ${wrong.length}.` : "";
-    return blame(wrong[0], `is a mistake: no solution agrees with it.${more}`);
+    return takeBack(wrong[0], `is a mistake: no solution agrees with it.${more}`);
   }
-  if (hasAll) return lastStraw && blame(lastStraw, "fits no solution together with your earlier marks.");
-  if (game.clashes.length) return { reason: game.clashes[0].reason };
-  const hasRoom = (square) => game.isOpen(square) || game.queens.has(square);
-  const [name, evidence] = game.units.find(([, squares]) => squares.filter(hasRoom).length < need) ?? [];
-  return name && { reason: `There is no room left in ${name}, so take something back.`, evidence };
+  if (puzzle.hasAll && culprit) return takeBack(culprit, "fits no solution together with your earlier marks.");
+  if (position.clashes.length) return { reason: position.clashes[0].reason };
+  const unit = puzzle.units.find((each) => position.openAmong(each.squares).length < position.need(each));
+  if (!unit) return null;
+  return { reason: `There is too little room left in ${say.units([unit])}, so take something back.`, evidence: unit.squares };
 }
 
-function uncrossed(game) {
-  const found = [...game.ruledOut].filter(([square]) => game.isFree(square) && !game.markOn(square));
-  if (!found.length) return null;
-  const queen = found[0][1];
+/** For a player who has turned the dots off, return the squares that one queen rules out. */
+function missingCrosses(game) {
+  const unmarked = [...game.position.ruledOut].filter(([square]) => game.isFree(square) && !game.marks.has(square));
+  if (!unmarked.length) return null;
+  const [, queen] = unmarked[0];
   return {
-    reason: `With the ${noun} on ${nameOf(queen)}, the rules leave no place for one on the ringed squares.`,
-    squares: found.filter(([, cause]) => cause === queen).map(([square]) => square),
+    reason: `With the ${noun} on ${nameOf(queen)}, the rules leave no place for one on the highlighted squares.`,
+    squares: unmarked.filter(([, cause]) => cause === queen).map(([square]) => square),
     evidence: [queen],
     mark: CROSS,
   };
 }
 
-function offered(game, step) {
-  return step && { ...step, squares: step.squares.filter((each) => game.isOpen(each)), mark: markOf(step) };
+/** Return the open squares of a unit that has just as many as it needs. */
+function lastSquares(position) {
+  for (const unit of [...position.puzzle.regions, ...ROWS, ...COLUMNS]) {
+    const squares = position.openAmong(unit.squares);
+    if (squares.length && squares.length === position.need(unit)) {
+      const evidence = unit.squares.filter((square) => !squares.includes(square));
+      return { reason: say.lastSquares(unit, squares), squares, evidence, mark: QUEEN };
+    }
+  }
+  return null;
 }
 
-/** Past the last deduction. */
-function suggestion(game, left) {
-  if (!left.length) {
-    return { reason: "The page holds no solution with your marks, but it does not hold them all: they may be right." };
+/** Return the first stored step that the board still lacks, in words that fit the board. */
+function nextStep(position, agreement) {
+  // The counts of stars in a step can be adjusted only for marks that are known to be right.
+  if (stars > 1 && !agreement.solutions.length) return null;
+  const step = position.puzzle.steps.find((each) => position.openAmong(each.squares).length);
+  return step ? restated(step, position) : null;
+}
+
+/** Past the last deduction, return a square from a solution that agrees with the player. */
+function suggestion(position, { solutions, culprit }) {
+  if (!solutions.length) {
+    const since = culprit ? ` To get hints again, go back to before the ${markInWords(culprit)}.` : "";
+    return { reason: `The page holds no solution with your marks, but it does not hold them all: they may be right.${since}` };
   }
-  const open = left[0].filter((square) => game.isOpen(square));
-  const forced = open.find((square) => left.every((solution) => solution.includes(square)));
+  const open = position.openAmong(solutions[0]);
+  const forced = open.find((square) => solutions.every((solution) => solution.includes(square)));
   const square = forced ?? open[0];
-  const which = !game.puzzle.hasAll
-    ? "One solution that agrees with your marks"
-    : forced === undefined
-      ? `${grouped(left.length)} solutions agree with your marks. One of them`
-      : "Every solution that agrees with your marks";
+  let which = "Every solution that agrees with your marks";
+  if (!position.puzzle.hasAll) which = "One solution that agrees with your marks";
+  else if (forced === undefined) which = `${grouped(solutions.length)} solutions agree with your marks. One of them`;
   return { reason: `${which} has a ${noun} on ${nameOf(square)}.`, squares: [square], mark: QUEEN };
 }

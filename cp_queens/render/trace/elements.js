@@ -42,6 +42,9 @@ function onPointer(element, press, drag = () => {}) {
   element.addEventListener("pointercancel", () => (down = null));
 }
 
+const byId = (id) => document.getElementById(id);
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const capital = (words) => words[0].toUpperCase() + words.slice(1);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const grouped = new Intl.NumberFormat("en-US").format;
 const plural = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -10,14 +10,14 @@ class Player {
         ? new LocalPanel(main, new LocalSearch(run, n, placed), goTo)
         : new TreePanel(main, new Search(run, n, placed), goTo),
     );
-    control("tree-legend").hidden = runs.every((run) => run.steps);
-    control("local-legend").hidden = !runs.some((run) => run.steps);
+    byId("tree-legend").hidden = runs.every((run) => run.steps);
+    byId("local-legend").hidden = !runs.some((run) => run.steps);
     const searches = this.panels.map((panel) => panel.search);
     this.last = Math.max(...searches.map((search) => search.length));
     this.solutionSteps = searches.flatMap((search) => search.solutionSteps).sort((a, b) => a - b);
     this.frame = null; // the animation frame that is awaited, during play
-    control("scrubber").max = this.last;
-    control("position").style.minWidth = `${2 * grouped(this.last).length + 6}ch`;
+    byId("scrubber").max = this.last;
+    byId("position").style.minWidth = `${2 * grouped(this.last).length + 6}ch`;
     this.address = new Address();
     this.listen();
     this.goTo(this.address.read());
@@ -48,8 +48,8 @@ class Player {
     for (let tenths = 0; tenths < 10; tenths++) {
       keys[tenths] = () => this.goTo(Math.round((this.last * tenths) / 10));
     }
-    for (const [id, action] of Object.entries(actions)) control(id).onclick = action;
-    control("scrubber").oninput = (event) => this.goTo(Number(event.target.value));
+    for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
+    byId("scrubber").oninput = (event) => this.goTo(Number(event.target.value));
     addEventListener("keydown", (event) => {
       const action = keys[event.key] ?? keys[event.key.toLowerCase()];
       if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -62,7 +62,7 @@ class Player {
     addEventListener("hashchange", () => this.goTo(this.address.read()));
     addEventListener("beforeprint", () => {
       this.pause();
-      control("rules").open = true;
+      byId("rules").open = true;
     });
   }
 
@@ -77,11 +77,11 @@ class Player {
 
   show(step) {
     this.step = clamp(step, 0, this.last);
-    control("scrubber").value = this.step;
-    control("position").value = `step ${grouped(this.step)} of ${grouped(this.last)}`;
-    control("start").ariaDisabled = control("back").ariaDisabled = this.step === 0;
-    control("forward").ariaDisabled = this.step === this.last;
-    control("next-solution").ariaDisabled = this.nextSolution() === undefined;
+    byId("scrubber").value = this.step;
+    byId("position").value = `step ${grouped(this.step)} of ${grouped(this.last)}`;
+    byId("start").ariaDisabled = byId("back").ariaDisabled = this.step === 0;
+    byId("forward").ariaDisabled = this.step === this.last;
+    byId("next-solution").ariaDisabled = this.nextSolution() === undefined;
     for (const panel of this.panels) panel.show(this.step);
     for (const panel of this.panels) panel.tree?.scrollToNode();
     this.address.write(this.step);
@@ -89,11 +89,11 @@ class Player {
 
   play() {
     if (this.step === this.last) this.show(0);
-    control("play").firstElementChild.textContent = "Pause";
+    byId("play").firstElementChild.textContent = "Pause";
     let [before, owed] = [null, 1];
     const advance = (now) => {
       // A hidden tab gets no frames, and must not leap ahead when it is shown again.
-      owed += (Math.min(250, now - (before ?? now)) / 1000) * control("speed").value;
+      owed += (Math.min(250, now - (before ?? now)) / 1000) * byId("speed").value;
       before = now;
       if (owed >= 1) this.show(this.step + Math.floor(owed));
       owed %= 1;
@@ -106,11 +106,11 @@ class Player {
   pause() {
     cancelAnimationFrame(this.frame);
     this.frame = null;
-    control("play").firstElementChild.textContent = "Play";
+    byId("play").firstElementChild.textContent = "Play";
   }
 
   changeSpeed(change) {
-    const speed = control("speed");
+    const speed = byId("speed");
     speed.selectedIndex = clamp(speed.selectedIndex + change, 0, speed.length - 1);
   }
 }
@@ -145,8 +145,4 @@ class Address {
   }
 }
 
-function control(id) {
-  return document.getElementById(id);
-}
-
-new Player(JSON.parse(control("data").textContent));
+new Player(JSON.parse(byId("data").textContent));
