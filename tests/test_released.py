@@ -70,18 +70,27 @@ JSON_KEYS = {
     "check -": "valid boards",
 }
 
-RECORD = json.loads((ROOT / "tests" / "data" / "released-08aae92.json").read_text())
+DATA = ROOT / "tests" / "data"
+RECORDS = [json.loads(path.read_text()) for path in sorted(DATA.glob("released-*.json"))]
+
+
+def recorded(part):
+    """Return the entries of one part of every release's record, as pairs."""
+    return [entry for record in RECORDS for entry in record[part].items()]
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # `prove` writes there
 
 
 def test_names():
-    names = {name.partition(".")[0] for name in [*SIGNATURES, *RECORD["signatures"]]}
+    names = {name.partition(".")[0] for name in [*SIGNATURES, *dict(recorded("signatures"))]}
     names |= {"q", "__version__", "DisagreementError", "IncompleteError", "InputError"}
     assert names <= set(cp_queens.__all__) <= set(dir(cp_queens))
 
 
-@pytest.mark.parametrize(
-    ("name", "parameters"), [*SIGNATURES.items(), *RECORD["signatures"].items()]
-)
+@pytest.mark.parametrize(("name", "parameters"), [*SIGNATURES.items(), *recorded("signatures")])
 def test_parameters(name, parameters):
     released = inspect.signature(eval(f"lambda {parameters}: None")).parameters
     now = inspect.signature(reduce(getattr, name.split("."), cp_queens)).parameters
@@ -94,7 +103,7 @@ def test_parameters(name, parameters):
 
 @pytest.mark.parametrize(
     ("command", "released"),
-    [*((name, f"{EVERYWHERE} {own}") for name, own in FLAGS.items()), *RECORD["flags"].items()],
+    [*((name, f"{EVERYWHERE} {own}") for name, own in FLAGS.items()), *recorded("flags")],
 )
 def test_flags(command, released):
     parameters = typer.main.get_command(app).commands[command].params
@@ -119,9 +128,9 @@ def key_paths(value, above=""):
             yield from key_paths(item, above)
 
 
-@pytest.mark.parametrize("command", RECORD["json"])
-def test_nested_json_keys(cli, command):
-    code, keys = RECORD["json"][command]
+@pytest.mark.parametrize(("command", "released"), recorded("json"))
+def test_nested_json_keys(cli, command, released):
+    code, keys = released
     ran = cli(*command.split(), "--format", "json", stdin="2 1 3 0")
     assert ran.code == code
     assert set(keys.split()) <= set(key_paths(ran.json))
@@ -147,15 +156,15 @@ def test_exit_codes(cli, command, code):
     assert cli(*command.split()).code == code
 
 
-@pytest.mark.parametrize("command", RECORD["puzzles"])
-def test_the_puzzle_that_a_seed_makes(cli, command):
-    assert cli(*command.split()).out.splitlines() == RECORD["puzzles"][command]
+@pytest.mark.parametrize(("command", "lines"), recorded("puzzles"))
+def test_the_puzzle_that_a_seed_makes(cli, command, lines):
+    assert cli(*command.split()).out.splitlines() == lines
 
 
-@pytest.mark.parametrize("call", RECORD["attributes"])
-def test_attributes(call):
+@pytest.mark.parametrize(("call", "names"), recorded("attributes"))
+def test_attributes(call, names):
     result = eval(call, dict(vars(cp_queens)))
-    assert set(RECORD["attributes"][call].split()) <= set(dir(result))
+    assert set(names.split()) <= set(dir(result))
 
 
 def test_csv_columns_and_all_engines(cli):
@@ -193,6 +202,21 @@ def test_results_are_plain_data_whatever_python_their_problem_holds():
     for result in (count(problem), heatmap(problem), next(solve(problem))):
         assert pickle.loads(pickle.dumps(result)) == result
         assert "lambda" not in json.dumps(asdict(result))
+
+
+def test_a_problem_file_that_a_release_wrote():
+    giraffe = cp_queens.Piece("giraffe", rides=[(0, 2)], leaps=[(1, 2)])
+    problem = cp_queens.GridProblem(
+        3,
+        4,
+        pieces={"white:rook": 1, ("black", giraffe): "any", "black:WF": 1, "blocker": 1},
+        peace="enemies",
+        line_of_sight=True,
+        data={"most": 2},
+    )
+    problem = problem.wall(1, 1).place(0, 0, "white:rook").block(2, 3)
+    problem = problem.require("pieces('giraffe') <= most", "not attacked(0, 3, 'white')")
+    assert cp_queens.load(DATA / "format-3-3a61b67.toml") == problem.maximize("pieces()")
 
 
 def test_what_a_checkpoint_calls_its_problem():
