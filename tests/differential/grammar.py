@@ -76,7 +76,13 @@ COMMON = {
         *("<limit> // <variable>", "<limit> % (<variable> - 2)", "<weighted> * 2**50"),
         *["(" + " + ".join(["<weight> * at(<square>)"] * 6) + ")"] * 3,
     ],
+    # A strict test is often rewritten with a number one further out, for which there is no room.
+    "strict test": [
+        *("-1 < <limit> * <truth>", "<limit> * <truth> > -1"),
+        *("1 > <limit> * <truth>", "<limit> * <truth> < 1"),
+    ],
     "large rule": [
+        *["<strict test>"] * 3,
         "<threshold> <compare> <large>",
         "<large> <compare> <threshold>",
         "<large> <compare> <weight>",
