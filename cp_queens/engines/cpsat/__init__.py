@@ -1,1 +1,5 @@
-"""The CP-SAT engines. Start reading at model.py."""
+"""The engines that use OR-Tools' CP-SAT.
+
+Read model.py, then encoding.py and expressions.py, which add a problem's other constraints. The
+rest is about running the solver: engine.py lists boards, and optimizer.py finds the best.
+"""

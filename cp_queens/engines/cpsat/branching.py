@@ -2,30 +2,36 @@
 
 import random
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar
 
+from cp_queens.engines.cpsat.expressions import Literal
 from cp_queens.engines.protocols import Job
 from cp_queens.observer import Observer
 from cp_queens.problems.layout import Layout
 
 
 class Order(NamedTuple):
-    """As the settings of the same names. The defaults give the boards in sorted order."""
+    """The settings `variable` and `value`. The defaults give the boards in sorted order."""
 
     variable: str = "first"
     value: str = "first"
 
 
 def chosen_order(job: Job) -> Order | None:
+    """Return the order that the job's settings ask for, if they ask for one."""
     chosen = {key: job.settings[key] for key in Order._fields if key in job.settings}
     return Order(**chosen) if chosen else None
 
 
 def follows_post(model: CpModel, job: Job, observer: Observer, *, is_sorted: bool) -> bool:
-    """Whether a user's `post` left a strategy to search by. If it is overruled, this says why."""
+    """Return whether to search by a strategy that a user's `post` left in the model.
+
+    If there is one and it is overruled, tell the user why.
+    """
     if not len(model.proto.search_strategy):
         return False
     if chosen_order(job):
@@ -41,24 +47,28 @@ def follows_post(model: CpModel, job: Job, observer: Observer, *, is_sorted: boo
 
 
 def follow_strategy(solver: CpSolver) -> None:
+    """Tune a solver to branch exactly as its model's strategy says."""
     solver.parameters.search_branching = cp_model.FIXED_SEARCH
     solver.parameters.cp_model_presolve = False  # it would change the order
 
 
 def set_strategy(model: CpModel, queens: list[IntVar], order: Order, job: Job) -> None:
+    """Make an order the model's only search strategy."""
     # A user's `post` may have left a strategy or hints, which would go before ours.
     model.proto.search_strategy.clear()
     model.clear_hints()
     chance = random.Random(job.seed or 0)
     if job.model.by_rows:
-        _by_rows(model, queens, order, chance)
+        _branch_on_rows(model, queens, order, chance)
     else:
-        _by_squares(model, queens, order, job.model.layout, chance)
+        _branch_on_squares(model, queens, order, job.model.layout, chance)
 
 
-def _by_rows(model: CpModel, queens: list[IntVar], order: Order, chance: random.Random) -> None:
+def _branch_on_rows(
+    model: CpModel, queens: list[IntVar], order: Order, chance: random.Random
+) -> None:
     n = len(queens)
-    distances = [abs(2 * index - (n - 1)) for index in range(n)]
+    distances = [_twice_the_distance_from_middle(index, n) for index in range(n)]
     variables = [queens[row] for row in _arranged(order.variable, distances, chance)]
     if order.value != "first":
         # CP-SAT tries the lowest value first, so branch on each column's rank in the order.
@@ -71,39 +81,48 @@ def _by_rows(model: CpModel, queens: list[IntVar], order: Order, chance: random.
     model.add_decision_strategy(variables, choice, cp_model.SELECT_MIN_VALUE)
 
 
-def _by_squares(
-    model: CpModel, queens: list[IntVar], order: Order, grid: Layout, chance: random.Random
+def _branch_on_squares(
+    model: CpModel, queens: list[IntVar], order: Order, layout: Layout, chance: random.Random
 ) -> None:
-    """Each square is tried with a queen first."""
-    distances = [
-        (2 * row - (grid.rows - 1)) ** 2 + (2 * column - (grid.columns - 1)) ** 2
-        for row in range(grid.rows)
-        for column in range(grid.columns)
-        for _ in grid.groups
-    ]
-    decisions = [queens[square] for square in _arranged(order.variable, distances, chance)]
-    if grid.fewest_queens < grid.most_queens and order.variable == "first":
-        decisions = _ending_early(model, decisions)
+    """Try each square with a piece first, and then without."""
+    distances = []
+    for row, column, _ in product(range(layout.rows), range(layout.columns), layout.groups):
+        down = _twice_the_distance_from_middle(row, layout.rows)
+        across = _twice_the_distance_from_middle(column, layout.columns)
+        distances.append(down**2 + across**2)
+    decisions = [queens[literal] for literal in _arranged(order.variable, distances, chance)]
+    if layout.fewest_queens < layout.most_queens and order.variable == "first":
+        decisions = _shorter_positions_first(model, decisions)
     model.add_decision_strategy(decisions, cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)
 
 
-def _ending_early(model: CpModel, queens: list[IntVar]) -> list[IntVar]:
-    """A position sorts before those that extend it, so first try to leave all the rest empty."""
-    decisions: list[IntVar] = []
-    for queen in reversed(queens):
-        none_from_here = model.new_bool_var("")
-        conditions = [~queen, *decisions[-1:]]
-        model.add_bool_and(conditions).only_enforce_if(none_from_here)
-        model.add_bool_or([none_from_here, *(~each for each in conditions)])
-        decisions += [queen, none_from_here]
-    return decisions[::-1]
+def _shorter_positions_first(model: CpModel, squares: list[IntVar]) -> list[IntVar]:
+    """Put a decision before each square: "this square and all the later ones are empty".
+
+    That is tried first, because a position sorts before those that add pieces to its end.
+    """
+    backwards = []
+    rest_is_empty = None
+    for square in reversed(squares):
+        conditions: list[Literal] = [~square]
+        if rest_is_empty is not None:
+            conditions.append(rest_is_empty)
+        rest_is_empty = model.new_bool_var("")
+        model.add_bool_and(conditions).only_enforce_if(rest_is_empty)
+        model.add_bool_or([rest_is_empty, *(~condition for condition in conditions)])
+        backwards += [square, rest_is_empty]
+    return backwards[::-1]
+
+
+def _twice_the_distance_from_middle(index: int, size: int) -> int:
+    return abs(2 * index - (size - 1))
 
 
 def _arranged(how: str, distances: Sequence[int], chance: random.Random) -> list[int]:
-    """Indexes, given each one's distance from the middle."""
+    """Return the indexes of `distances` as they are, from the middle outwards, or shuffled."""
     indexes = list(range(len(distances)))
     if how == "middle":
-        indexes.sort(key=distances.__getitem__)
+        indexes.sort(key=lambda index: distances[index])
     elif how == "random":
         chance.shuffle(indexes)
     return indexes

@@ -1,12 +1,15 @@
-"""The one model in CP-SAT. Listing, optimising and repair all start here."""
+"""Our model as a model of CP-SAT. Listing, optimising and repair all start here.
+
+Both are called models. In this folder `model` is CP-SAT's, and `lowered` is ours.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from ortools.sat.python.cp_model import CpModel, Domain, IntVar, LinearExpr
 
-from cp_queens.engines.cpsat.encoder import BooleanEncoder, Encoder, Literal
+from cp_queens.engines.cpsat.expressions import BooleanEncoder, Encoder, Literal
 from cp_queens.engines.cpsat.formulations import FORMULATIONS
 from cp_queens.engines.cpsat.relaxation import SquareEncoder
 from cp_queens.engines.protocols import Subproblem
@@ -21,35 +24,41 @@ from cp_queens.model.constraints import (
 )
 from cp_queens.model.model import Model
 from cp_queens.model.rewriting import sides_as_pairs
+from cp_queens.problems.board import Batch
 
 
 class Encoding:
-    """All but a user's constraints that have no `post`.
+    """A CP-SAT `model` with all the constraints, except a user's Python that has no `post`.
 
-    `queens` are the model's variables: each row's column, or a Boolean for each square.
+    `queens` are its main variables: each row's column, or a Boolean for each square and group.
     """
 
     def __init__(self, lowered: Model, formulation: str = "alldifferent") -> None:
         self._layout = lowered.layout
-        self.batch = self._layout.batch_of
-        self.encoder = _variables(lowered, formulation)
-        self.model, self.queens = self.encoder.model, self.encoder.queens
-        self._narrow(self.model, self.queens, lowered.placed, lowered.forbidden)
+        self.encoder = _new_encoder(lowered, formulation)
+        self.model = self.encoder.model
+        self.queens = self.encoder.queens
+        self._fix_literals(self.model, self.queens, lowered.placed, lowered.forbidden)
         for constraint in sides_as_pairs(lowered.constraints):
             self._add(constraint)
         for post in lowered.posts:
             post(self.model, self.queens)
 
     def literals(self, literals: Iterable[int]) -> list[Literal]:
-        """Return CP-SAT's literals for some of the model's."""
-        return [self.encoder.has_value(*self._layout.assignment(each)) for each in literals]
+        """Return CP-SAT's literals for some of ours."""
+        assignments = map(self._layout.assignment, literals)
+        return [self.encoder.has_value(variable, value) for variable, value in assignments]
+
+    def batch(self, solutions: Sequence[tuple[int, ...]]) -> Batch:
+        """Return some values of `queens` as a batch of boards."""
+        return self._layout.batch_of(solutions)
 
     def model_of(self, subproblem: Subproblem) -> tuple[CpModel, list[IntVar]]:
-        """A copy for one search to change, with its own `queens`."""
-        model, number = self.model.clone(), self._layout.number
+        """Return a copy of the model, narrowed to a subproblem, and the copy's own `queens`."""
+        model = self.model.clone()
         queens = [model.get_int_var_from_proto_index(queen.index) for queen in self.queens]
-        placed = [*map(number, subproblem.placed), *subproblem.true]
-        self._narrow(model, queens, placed, subproblem.false)
+        true = [*map(self._layout.number, subproblem.placed), *subproblem.true]
+        self._fix_literals(model, queens, true, subproblem.false)
         return model, queens
 
     def _add(self, constraint: AnyConstraint) -> None:
@@ -68,24 +77,31 @@ class Encoding:
             case Holds(tree):
                 self.encoder.require(tree)
 
-    def _narrow(
-        self, model: CpModel, queens: list[IntVar], placed: Iterable[int], closed: Iterable[int]
+    def _fix_literals(
+        self, model: CpModel, queens: list[IntVar], true: Iterable[int], false: Iterable[int]
     ) -> None:
-        for variable, value in map(self._layout.assignment, placed):
+        """Narrow the domains of `queens` so that some of our literals are true, and some false."""
+        for variable, value in map(self._layout.assignment, true):
             _restrict(model, queens[variable], Domain(value, value))
         ruled_out: dict[int, list[int]] = defaultdict(list)
-        for variable, value in map(self._layout.assignment, closed):
+        for variable, value in map(self._layout.assignment, false):
             ruled_out[variable].append(value)
         for variable, values in ruled_out.items():
             _restrict(model, queens[variable], Domain.from_values(values).complement())
 
 
-def _variables(lowered: Model, formulation: str) -> Encoder:
-    """Those of the rows come with their attacks. The attacks among squares are counts."""
+def _new_encoder(lowered: Model, formulation: str) -> Encoder:
+    """Make a model with just its main variables, and return the encoder that suits them.
+
+    A variable for each row comes with the attacks. Between squares, attacks are constraints.
+    """
     if lowered.by_rows:
-        model, queens, squares = FORMULATIONS[formulation](lowered.n, lowered.piece)
-        return SquareEncoder(model, queens, squares) if squares else Encoder(model, queens)
-    model, layout = CpModel(), lowered.layout
+        board = FORMULATIONS[formulation](lowered.n, lowered.piece)
+        if board.squares:
+            return SquareEncoder(board.model, board.queens, board.squares)
+        return Encoder(board.model, board.queens)
+    model = CpModel()
+    layout = lowered.layout
     # In a name, the groups of a square count as so many columns.
     places = product(range(layout.rows), range(layout.columns * len(layout.groups)))
     return BooleanEncoder(model, [model.new_bool_var(f"x{r}_{c}") for r, c in places])

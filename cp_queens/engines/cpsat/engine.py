@@ -2,108 +2,54 @@
 
 from collections.abc import Callable, Generator
 from contextlib import closing
-from functools import cached_property, partial
-from math import comb
+from functools import partial
 
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
 from cp_queens.engines.cpsat import branching, relaxation
 from cp_queens.engines.cpsat.branching import Order
 from cp_queens.engines.cpsat.encoding import Encoding
-from cp_queens.engines.cpsat.parameters import (
-    Tuning,
-    clauses_alone,
-    has_several_workers,
-    need_safe_settings,
-    solver_for,
-)
+from cp_queens.engines.cpsat.expressions import Linear
+from cp_queens.engines.cpsat.parameters import Tuning, plain_search, solver_for, worker_settings
+from cp_queens.engines.cpsat.refusals import refuse_unsafe_settings
 from cp_queens.engines.cpsat.solving import Found, every_solution, first_solution
-from cp_queens.engines.protocols import (
-    Batches,
-    Effort,
-    Job,
-    RowSplitter,
-    Subproblem,
-    split_on_first_piece,
-)
+from cp_queens.engines.cpsat.splitting import splitter_for
+from cp_queens.engines.protocols import Batches, Effort, Job, Subproblem
 from cp_queens.expressions.tree import Node
 from cp_queens.observer import Observer
 
-# How `cp` cuts a listing into short solves, and where it does better not to.
-#
-# Where the difficulty is to find a board at all, CP-SAT's own search is best, and one solve learns
-# more than many.
-
-_SPLIT_ROWS = range(9, 17)  # fewer need no splitting, and more are one hard search
-_SPLIT_CHOICES = range(10**5, 10**11)  # the same, in ways to choose the squares of a position
-
-
-class RowSubproblems(RowSplitter):
-    order = Order(variable="smallest")
-
-    @property
-    def is_one_hard_search(self) -> bool:
-        return self.model.open_rows > max(_SPLIT_ROWS)
-
-    def is_large(self, subproblem: Subproblem) -> bool:
-        return (
-            not self.is_one_hard_search
-            and self.open_rows(subproblem) in _SPLIT_ROWS
-            and subproblem.share > 1 / 20
-        )
-
-
-class SquareSubproblems:
-    """Splits once, on the first queen that is not given, which keeps the sorted order."""
-
-    order = Order()
-
-    def __init__(self, job: Job) -> None:
-        model, layout = job.model, job.model.layout
-        self._open = sorted({*range(layout.literals)} - {*model.placed, *model.forbidden})
-        self._to_place = max(0, layout.fewest_queens - len(model.placed))
-        self._choices = comb(len(self._open), self._to_place)
-        has_needs = any(c.low > 0 and len(c.literals) < layout.literals for c in model.counts)
-        self.is_one_hard_search = has_needs or self._choices >= _SPLIT_CHOICES.stop
-
-    def is_large(self, subproblem: Subproblem) -> bool:
-        return (
-            not self.is_one_hard_search
-            and self._choices in _SPLIT_CHOICES
-            and self.can_split(subproblem)
-        )
-
-    def can_split(self, subproblem: Subproblem) -> bool:
-        return self._to_place > 0 and subproblem == Subproblem()
-
-    def split(self, subproblem: Subproblem) -> list[Subproblem]:
-        return split_on_first_piece(self._open, self._to_place)
-
 
 class CpPlain:
-    """One solve with CP-SAT's default search."""
+    """Lists the boards in one solve, with CP-SAT's default search unless an order is asked for."""
 
     def __init__(self, job: Job, observer: Observer) -> None:
-        self.job, self._splitter = (
-            job,
-            (RowSubproblems if job.model.by_rows else SquareSubproblems)(job),
-        )
-        self.can_split, self.split = self._splitter.can_split, self._splitter.split
-        self._order = Order() if self.job.in_order else branching.chosen_order(job)
-        formulation = "boolean" if self._budgets else "alldifferent"
-        self._encoding = Encoding(job.model, job.settings.get("model", formulation))
+        self.job = job
+        self._splitter = splitter_for(job)
+        self._order = Order() if job.in_order else branching.chosen_order(job)
+        self._budgets = self._guiding_budgets()
+        default_formulation = "boolean" if self._budgets else "alldifferent"
+        self._encoding = Encoding(job.model, job.settings.get("model", default_formulation))
         self._follows_post = branching.follows_post(
-            self._encoding.model, job, observer, is_sorted=self.job.in_order
+            self._encoding.model, job, observer, is_sorted=job.in_order
         )
-        sides = [[*map(self._encoding.encoder.defined_value, each.args)] for each in self._budgets]
-        self._spending = LinearExpr.sum([spent - limit for spent, limit in sides])
+        self._overspending = LinearExpr.sum([self._excess(budget) for budget in self._budgets])
 
-    @cached_property
-    def _budgets(self) -> list[Node]:
+    def _guiding_budgets(self) -> list[Node]:
+        """Return the constraints `sum <= limit` that should lead the search to its first board."""
         return []
+
+    def _excess(self, budget: Node) -> Linear:
+        spent, limit = map(self._encoding.encoder.defined_value, budget.args)
+        return spent - limit
 
     def is_large(self, subproblem: Subproblem) -> bool:
         return False
+
+    def can_split(self, subproblem: Subproblem) -> bool:
+        return self._splitter.can_split(subproblem)
+
+    def split(self, subproblem: Subproblem) -> list[Subproblem]:
+        return self._splitter.split(subproblem)
 
     def boards(self, subproblem: Subproblem, effort: Effort) -> Batches:
         with closing(self._search(subproblem, effort)) as search:
@@ -111,23 +57,25 @@ class CpPlain:
 
     def _search(self, subproblem: Subproblem, effort: Effort) -> Generator[Found, None, None]:
         model, queens = self._encoding.model_of(subproblem)
-        tunings = self._tune(model, queens)
-        given: Found = []
-        if self._budgets or has_several_workers(self.job):
-            given = yield from self._first(model, queens, tunings, effort)
-            if not given:
+        tunings = self._set_up_search(model, queens)
+        first: Found = []
+        if self._budgets or worker_settings(self.job):
+            first = yield from self._first_board(model, queens, tunings, effort)
+            if not first:
                 return
         solver = solver_for(self.job, *tunings, is_listing=True)
         may_repeat = bool(self.job.model.posts)
-        yield from every_solution(solver, model, queens, effort, may_repeat, given)
+        yield from every_solution(solver, model, queens, effort, may_repeat, already_given=first)
 
-    def _first(
+    def _first_board(
         self, model: CpModel, queens: list[IntVar], tunings: list[Tuning], effort: Effort
     ) -> Generator[Found, None, Found]:
-        """One board, by means that a listing cannot use: several workers, or an objective that
-        leads the search to boards within the budgets. The listing then starts out from it."""
+        """Find one board by means that a listing cannot use, and hint it to the listing.
+
+        Those means are several workers, or an objective that leads to boards within the budgets.
+        """
         if self._budgets:
-            model.minimize(self._spending)
+            model.minimize(self._overspending)
             tunings = [relaxation.use_as_guide]
         solver = solver_for(self.job, *tunings)
         found = yield from first_solution(solver, model, queens, effort)
@@ -136,48 +84,55 @@ class CpPlain:
             _hint_solution(model, solver)
         return found
 
-    def _tune(self, model: CpModel, queens: list[IntVar]) -> list[Tuning]:
+    def _set_up_search(self, model: CpModel, queens: list[IntVar]) -> list[Tuning]:
+        """Give the model its search strategy, if any, and return the solver's tunings for it."""
         if self._order:
             branching.set_strategy(model, queens, self._order, self.job)
-        return [branching.follow_strategy] if self._order or self._follows_post else []
+        if self._order or self._follows_post:
+            return [branching.follow_strategy]
+        return []
 
 
 class Cp(CpPlain):
-    """Many short solves, which keep the clause database small and can share the cores."""
+    """Lists the boards in many short solves, each with a fixed order and little else."""
 
-    @cached_property
-    def _budgets(self) -> list[Node]:
-        is_free = self._splitter.is_one_hard_search and not self._order and not self.job.counting
-        return relaxation.budgets(self.job.model) if is_free and not self.job.model.posts else []
+    def _guiding_budgets(self) -> list[Node]:
+        if not self._splitter.is_one_hard_search:
+            return []
+        if self._order or self.job.counting or self.job.model.posts:
+            return []
+        return relaxation.budgets(self.job.model)
 
     def is_large(self, subproblem: Subproblem) -> bool:
-        """A split decides the first queens, which would overrule an order that the user chose."""
-        is_users = self._follows_post or (self._order and not self.job.in_order)
-        is_one_solve = is_users or has_several_workers(self.job)
-        return not is_one_solve and self._splitter.is_large(subproblem)
+        # A split decides the first queens, which would overrule an order that the user chose.
+        has_users_order = self._follows_post or (self._order and not self.job.in_order)
+        if has_users_order or worker_settings(self.job):
+            return False
+        return self._splitter.is_large(subproblem)
 
-    def _tune(self, model: CpModel, queens: list[IntVar]) -> list[Tuning]:
+    def _set_up_search(self, model: CpModel, queens: list[IntVar]) -> list[Tuning]:
         if self._order or self._follows_post:
-            return [*super()._tune(model, queens), clauses_alone]
+            return [*super()._set_up_search(model, queens), plain_search]
         if self._splitter.is_one_hard_search:
-            return [clauses_alone] if self._budgets else []
+            return [plain_search] if self._budgets else []
         branching.set_strategy(model, queens, self._splitter.order, self.job)
-        return [branching.follow_strategy, clauses_alone]
+        return [branching.follow_strategy, plain_search]
 
 
 def _hint_solution(model: CpModel, solver: CpSolver) -> None:
+    """Have the model's next solve start out from the solver's last solution."""
     model.clear_hints()
     for index, value in enumerate(solver.response_proto.solution):
         model.add_hint(model.get_int_var_from_proto_index(index), value)
 
 
 def load(job: Job, observer: Observer) -> Callable[[Job], Cp]:
-    need_safe_settings(job, is_listing=True)
+    refuse_unsafe_settings(job, is_listing=True)
     return partial(Cp, observer=observer)
 
 
 def load_plain(job: Job, observer: Observer) -> Callable[[Job], CpPlain]:
-    need_safe_settings(job, is_listing=True)
+    refuse_unsafe_settings(job, is_listing=True)
     if job.in_order:
         observer.remark(
             "cp-plain branches row by row here, so that a limit gives the first boards in "

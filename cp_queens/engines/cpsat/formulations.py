@@ -24,7 +24,7 @@ def alldifferent(n: int, piece: Piece) -> Formulation:
     """The model of model.py, with the rides and leaps that a variant adds."""
     model, queens = queens_model(n, piece.crossing_rides)
     for line in piece.crossing_rides:
-        if line.wraps:
+        if line.wraps:  # the number of a queen's line is not linear in her column, so look it up
             keys = [model.new_int_var(0, n - 1, "") for _ in queens]
             for row, queen in enumerate(queens):
                 model.add_element(queen, [line.key(row, c, n) for c in range(n)], keys[row])
@@ -42,6 +42,7 @@ def binary(n: int, piece: Piece) -> Formulation:
     """For each pair of rows, one `!=` for each way in which their queens could attack."""
     model = CpModel()
     queens = [model.new_int_var(0, n - 1, f"q{row}") for row in range(n)]
+    # For each distance down, the distances across at which two queens attack.
     attacking = {
         down: [across for across in range(1 - n, n) if piece.attacks((0, 0), (down, across), n)]
         for down in range(1, n)
@@ -67,13 +68,14 @@ def boolean(n: int, piece: Piece) -> Formulation:
         model.add_exactly_one(row[column] for row in squares)
     other_rides = [ride for ride in piece.crossing_rides if ride != COLUMN]
     for clique in Walker(Piece(piece.name, other_rides, piece.leaps), n, n).cliques:
-        model.add_at_most_one(squares[each // n][each % n] for each in clique)
+        model.add_at_most_one(squares[square // n][square % n] for square in clique)
     return Formulation(model, queens, squares)
 
 
 def dual(n: int, piece: Piece) -> Formulation:
     """The board seen twice: each row's column, and each column's row."""
-    model, queens, _ = alldifferent(n, piece)
+    primal = alldifferent(n, piece)
+    model, queens = primal.model, primal.queens
     rows = [model.new_int_var(0, n - 1, f"r{column}") for column in range(n)]
     # The channel: queens[r] == c exactly when rows[c] == r.
     model.add_inverse(queens, rows)
@@ -84,5 +86,8 @@ def dual(n: int, piece: Piece) -> Formulation:
 
 
 FORMULATIONS: dict[str, Callable[[int, Piece], Formulation]] = {
-    each.__name__: each for each in (alldifferent, binary, boolean, dual)
+    "alldifferent": alldifferent,
+    "binary": binary,
+    "boolean": boolean,
+    "dual": dual,
 }

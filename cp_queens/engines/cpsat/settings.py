@@ -18,6 +18,8 @@ _OWN = {
     "log": _TRUTHS,
 }
 _FIELDS = SatParameters.DESCRIPTOR.fields_by_name
+
+# These keys keep the sorted order with any value, and the next ones only with the value given.
 # Any other setting may have a say in the branching, and so in the order of the boards.
 _KEEPING_ORDER = {
     "model",
@@ -39,37 +41,40 @@ _AS_IN_SORTED_ORDER = {
 
 
 def check(settings: Settings) -> Settings:
-    checked = {key: _checked(key, text) for key, text in settings.items()}
-    parameters(checked)
+    """Return the settings in their standard spelling, or raise InputError."""
+    checked = {key: _standard_value(key, text) for key, text in settings.items()}
+    as_parameters(checked)  # which refuses a value of the wrong type
     return checked
 
 
 def keep_order(settings: Settings) -> bool:
-    """Whether a search with these settings is sure to meet the boards in sorted order."""
+    """Return whether a search with these settings is sure to meet the boards in sorted order."""
     return all(
         key in _KEEPING_ORDER or _AS_IN_SORTED_ORDER.get(key) == value
         for key, value in settings.items()
     )
 
 
-def parameters(settings: Settings) -> Any:
-    """The SatParameters among some checked settings."""
-    result = SatParameters()
+def as_parameters(settings: Settings) -> Any:
+    """Return those of some checked settings that are CP-SAT's own, as a SatParameters message."""
+    parameters = SatParameters()
     for key, text in settings.items():
         if key in _OWN:
             continue
+        field = _FIELDS[key]
         try:
-            values = [_typed(_FIELDS[key], word) for word in _words(key, text)]
-            field: dict[str, Any] = {key: values if _is_a_list(key) else values[0]}
-            result.MergeFrom(SatParameters(**field))
+            values = [_parse(field, word) for word in _words(key, text)]
+            value: Any = values if _is_a_list(key) else values[0]
+            parameters.MergeFrom(SatParameters(**{key: value}))
         except ValueError:
-            raise InputError(f"{key} takes {_kind(_FIELDS[key])}, not {quoted(text)}") from None
-    return result
+            raise InputError(f"{key} takes {_type_in_words(field)}, not {quoted(text)}") from None
+    return parameters
 
 
-def _checked(key: str, text: str) -> str:
+def _standard_value(key: str, text: str) -> str:
+    """Check a key, and return its value in the standard spelling if that is one of a few words."""
     what = f"value of {key}"
-    if (key, text.lower()) == ("value", "least-constraining"):
+    if key == "value" and text.lower() == "least-constraining":
         raise InputError(
             "CP-SAT cannot try the least constraining value first; "
             f"use csp, or choose from {', '.join(_OWN[key])}"
@@ -87,7 +92,9 @@ def _checked(key: str, text: str) -> str:
     if field.enum_type:
         names = [name.lower() for name in field.enum_type.values_by_name]
         return "+".join(one_of(word, names, what).upper() for word in _words(key, text))
-    return one_of(text, _TRUTHS, what) if field.type == field.TYPE_BOOL else text
+    if field.type == field.TYPE_BOOL:
+        return one_of(text, _TRUTHS, what)
+    return text
 
 
 def _is_a_list(key: str) -> bool:
@@ -95,26 +102,30 @@ def _is_a_list(key: str) -> bool:
 
 
 def _words(key: str, text: str) -> list[str]:
-    """`--engines` takes the commas for itself, so a plus joins a list too."""
+    """Split a value into its items. `--engines` takes the commas, so a plus joins them too."""
     return re.split(r"[+,]", text) if _is_a_list(key) else [text]
 
 
-def _typed(field: Any, word: str) -> Any:
-    if field.type == field.TYPE_BOOL:
-        return word == "true"
-    if field.type in (field.TYPE_INT32, field.TYPE_INT64):
-        return int(word)
-    if field.type != field.TYPE_DOUBLE:
-        return word
-    if math.isnan(number := float(word)):
-        raise ValueError
-    return number
+def _parse(field: Any, word: str) -> Any:
+    """Return a word as the type of a protobuf field, or raise ValueError."""
+    match field.type:
+        case field.TYPE_BOOL:
+            return word == "true"
+        case field.TYPE_INT32 | field.TYPE_INT64:
+            return int(word)
+        case field.TYPE_DOUBLE:
+            if math.isnan(float(word)):
+                raise ValueError(word)
+            return float(word)
+    return word
 
 
-def _kind(field: Any) -> str:
-    kinds = {
-        field.TYPE_INT32: "a whole number of 32 bits",
-        field.TYPE_INT64: "a whole number of 64 bits",
-        field.TYPE_DOUBLE: "a number",
-    }
-    return kinds.get(field.type, "text")
+def _type_in_words(field: Any) -> str:
+    match field.type:
+        case field.TYPE_INT32:
+            return "a whole number of 32 bits"
+        case field.TYPE_INT64:
+            return "a whole number of 64 bits"
+        case field.TYPE_DOUBLE:
+            return "a number"
+    return "text"

@@ -14,18 +14,21 @@ from cp_queens.engines.protocols import Effort, Unsuited
 from cp_queens.errors import InputError, shorten
 from cp_queens.threads import TICK, Crew
 
-Found: TypeAlias = list[tuple[int, ...]]
+Values: TypeAlias = tuple[int, ...]  # of the variables, in one solution
+Found: TypeAlias = list[Values]
 
 _MAX_WAITING = 4096  # boards; beyond that the solver waits for its reader
 _DETERMINISTIC_TIME_PER_UNIT = 0.6  # about what CP-SAT counts in a second on these models
+_MAX_REPEATS = 64  # for each board, before a solve starts again
 
 
 class Relay(Collector):
-    """Passes boards from the solver's thread to a reader's."""
+    """A callback that passes boards from the solver's thread to the thread that reads them."""
 
     def __init__(self, variables: Sequence[IntVar]) -> None:
         super().__init__(variables)
-        self.crew, self.news = Crew(), threading.Event()
+        self.threads = Crew()  # just one, the solver's
+        self.wake_reader = threading.Event()
         self.has_stopped_the_solve = False
         self._is_first = True
 
@@ -38,78 +41,64 @@ class Relay(Collector):
         self.stop_search()
 
     def pass_on(self) -> None:
+        """Wake the reader for the first board, and wait while it is far behind."""
         if self._is_first:
             self._is_first = False
-            self.news.set()
-        while len(self.boards) > _MAX_WAITING and not self.crew.stop.wait(TICK):
-            pass
+            self.wake_reader.set()
+        while len(self.boards) > _MAX_WAITING and not self.threads.stop.is_set():
+            self.threads.stop.wait(TICK)
+
+    def take_boards(self) -> Found:
+        """Remove and return the boards that wait. The solver may add more meanwhile."""
+        return [self.boards.popleft() for _ in range(len(self.boards))]
 
 
 def solve(
     solver: CpSolver, model: CpModel, relay: Relay, effort: Effort
 ) -> Generator[Found, None, bool]:
-    """What the relay collects, every tick. The result says whether the search was exhausted.
+    """Run one solve, yield the relay's boards every TICK, and return whether it ran to its end.
 
-    If it was not, the relay stopped it, or the allowance was spent and there is now a new one.
+    If it did not, either the relay stopped it, or it spent its allowance of work. In the second
+    case this returns once the effort has a larger allowance, for the caller to solve again.
     """
     while effort.allowance <= 0:
         yield []
-    allowance, users_limit = effort.allowance, solver.parameters.max_deterministic_time
-    turn = allowance * _DETERMINISTIC_TIME_PER_UNIT
-    solver.parameters.max_deterministic_time = min(turn, users_limit)
-    status = yield from _in_the_background(solver, model, relay, effort)
+    allowance = effort.allowance
+    turn_limit = allowance * _DETERMINISTIC_TIME_PER_UNIT
+    users_limit = solver.parameters.max_deterministic_time
+    solver.parameters.max_deterministic_time = min(turn_limit, users_limit)
+    status = yield from _solve_in_a_thread(solver, model, relay, effort)
     solver.parameters.max_deterministic_time = users_limit
+
     if status == cp_model.MODEL_INVALID:
-        complaint = shorten(solver.solution_info(), 100)
-        if complaint and not model.validate():
-            raise InputError(f"CP-SAT cannot take this model with these settings: {complaint}")
-        # It gives no reason when it is the presolved model that fails its checks.
-        complaint = complaint or shorten(model.validate(), 100) or "it is not valid after presolve"
-        raise Unsuited(
-            f"CP-SAT cannot take this model: {complaint}. "
-            "If its numbers are too large for CP-SAT, use the backtrack engine."
-        )
+        raise _invalid_model(solver, model)
     if relay.has_stopped_the_solve or status in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
         spent = solver.deterministic_time / _DETERMINISTIC_TIME_PER_UNIT
         effort.allowance = max(0.0, allowance - spent)
         return not relay.has_stopped_the_solve
-    if turn >= users_limit:
+    if turn_limit >= users_limit:
         raise InputError(
             "CP-SAT stopped before its search ended, at a limit of its own or one from the "
             "engine's settings; --time-limit is the limit that keeps what was found"
         )
-    # The next solve starts from nothing, so save up until it can get further than this one.
-    saved = 0.0
-    while saved <= allowance:
-        effort.allowance = 0
-        yield []
-        saved += effort.allowance
-    effort.allowance = saved
+    yield from _save_up(effort, more_than=allowance)
     return False
 
 
-def improving(
-    solver: CpSolver, model: CpModel, variables: Sequence[IntVar], effort: Effort
-) -> Generator[Found, None, None]:
-    """Ever better solutions, for a search that does not take turns. The last one is the best."""
-    assert effort.allowance == math.inf
-    yield from solve(solver, model, Relay(variables), effort)
-
-
-def _in_the_background(
+def _solve_in_a_thread(
     solver: CpSolver, model: CpModel, relay: Relay, effort: Effort
 ) -> Generator[Found, None, cp_model.CpSolverStatus]:
-    status = relay.crew.start(lambda: solver.solve(model, relay))
-    status.add_done_callback(lambda _: relay.news.set())
+    status = relay.threads.start(lambda: solver.solve(model, relay))
+    status.add_done_callback(lambda _: relay.wake_reader.set())
     try:
-        finished = False
-        while not finished:
-            relay.news.wait(TICK)
-            relay.news.clear()
-            finished = status.done()
-            yield [relay.boards.popleft() for _ in range(len(relay.boards))]
+        is_done = False
+        while not is_done:
+            relay.wake_reader.wait(TICK)
+            relay.wake_reader.clear()
+            is_done = status.done()  # asked before the boards are taken, so that none is missed
+            yield relay.take_boards()
     finally:
-        relay.crew.stop.set()
+        relay.threads.stop.set()
         while not status.done():  # a stop that comes before the solve has begun is lost
             solver.stop_search()
             wait([status], TICK)
@@ -118,18 +107,49 @@ def _in_the_background(
     return status.result()
 
 
-_MAX_REPEATS = 64  # for each board, before a solve starts again
+def _invalid_model(solver: CpSolver, model: CpModel) -> InputError:
+    """Return the error for a model that CP-SAT refused, blaming the settings or the model."""
+    complaint = shorten(solver.solution_info(), 100)
+    fault_in_model = shorten(model.validate(), 100)
+    if complaint and not fault_in_model:
+        return InputError(f"CP-SAT cannot take this model with these settings: {complaint}")
+    # It gives no reason when it is the presolved model that fails its checks.
+    reason = complaint or fault_in_model or "it is not valid after presolve"
+    return Unsuited(
+        f"CP-SAT cannot take this model: {reason}. "
+        "If its numbers are too large for CP-SAT, use the backtrack engine."
+    )
 
-Seen = set[tuple[int, ...]]
+
+def _save_up(effort: Effort, more_than: float) -> Generator[Found, None, None]:
+    """Skip turns until their allowances add up to more than the last solve had.
+
+    CP-SAT cannot pause. Its next solve starts from nothing, and with less would get no further.
+    """
+    saved = 0.0
+    while saved <= more_than:
+        effort.allowance = 0
+        yield []
+        saved += effort.allowance
+    effort.allowance = saved
+
+
+def improving(
+    solver: CpSolver, model: CpModel, variables: Sequence[IntVar], effort: Effort
+) -> Generator[Found, None, None]:
+    """Yield ever better solutions, for a search that does not take turns. The last is the best."""
+    assert effort.allowance == math.inf
+    yield from solve(solver, model, Relay(variables), effort)
 
 
 def first_solution(
     solver: CpSolver, model: CpModel, variables: Sequence[IntVar], effort: Effort
 ) -> Generator[Found, None, Found]:
-    """Yields one solution and returns it too, or nothing if there is none."""
+    """Yield one solution and return it too, or return an empty list if there is none."""
     while True:
         relay = _FirstOnly(variables)
-        if (yield from solve(solver, model, relay, effort)) or relay.first:
+        is_exhausted = yield from solve(solver, model, relay, effort)
+        if is_exhausted or relay.first:
             return relay.first
 
 
@@ -139,25 +159,29 @@ def every_solution(
     variables: Sequence[IntVar],
     effort: Effort,
     may_repeat: bool,
-    given: Iterable[tuple[int, ...]] = (),
+    already_given: Iterable[Values] = (),
 ) -> Generator[Found, None, None]:
-    """All but those already `given`. A solve starts again with each turn, and when it is stuck.
+    """Yield each solution once, although the solve starts again with each turn.
 
-    With `may_repeat`, a board comes once for each value of the helper variables that a `post`
-    leaves free. That can be billions of times, so the next solve rules out the boards found.
+    With `may_repeat`, CP-SAT finds a board once for each value of the helper variables that a
+    `post` leaves free. That can be billions of times. So a solve that mostly repeats itself is
+    stopped, and the next one has its boards ruled out.
     """
     assert solver.parameters.enumerate_all_solutions
-    seen: Seen = set(given)
+    given = set(already_given)
     while True:
         may_start_again = may_repeat or effort.allowance < math.inf
-        relay = _NewOnly(variables, seen, may_start_again)
-        if (yield from solve(solver, model, relay, effort)):
+        relay = _NewOnly(variables, given, keeps_record=may_start_again)
+        is_exhausted = yield from solve(solver, model, relay, effort)
+        if is_exhausted:
             return
         if relay.has_stopped_the_solve:
-            model.add_forbidden_assignments(variables, sorted(relay.met))
+            model.add_forbidden_assignments(variables, sorted(relay.met_in_this_solve))
 
 
 class _FirstOnly(Relay):
+    """Passes on the first board, and stops the solve."""
+
     def __init__(self, variables: Sequence[IntVar]) -> None:
         super().__init__(variables)
         self.first: Found = []
@@ -170,23 +194,30 @@ class _FirstOnly(Relay):
 
 
 class _NewOnly(Relay):
-    """It decides in the solver's own thread, so that timing has no say in a restart."""
+    """Passes on only the boards that are not in `given`, and stops a solve that repeats itself.
 
-    def __init__(self, variables: Sequence[IntVar], seen: Seen, remembers: bool) -> None:
+    It decides in the solver's own thread, so that timing has no say in a restart.
+    """
+
+    def __init__(self, variables: Sequence[IntVar], given: set[Values], keeps_record: bool) -> None:
         super().__init__(variables)
-        self.met: Seen = set()  # in this solve
-        self._seen, self._remembers, self._repeats = seen, remembers, 0
+        self.met_in_this_solve: set[Values] = set()
+        self._given = given
+        self._keeps_record = keeps_record  # without one, memory stays flat
+        self._repeats = 0
 
     def on_solution_callback(self) -> None:
         if self.has_stopped_the_solve:
             return
         board = tuple(map(self.value, self.queens))
-        if board not in self._seen:
+        if board not in self._given:
             self.boards.append(board)
             self.pass_on()
-        if self._remembers:
-            self._repeats += board in self.met
-            self.met.add(board)
-            self._seen.add(board)
-            if self._repeats > _MAX_REPEATS * len(self.met):
-                self.stop()
+        if not self._keeps_record:
+            return
+        if board in self.met_in_this_solve:
+            self._repeats += 1
+        self.met_in_this_solve.add(board)
+        self._given.add(board)
+        if self._repeats > _MAX_REPEATS * len(self.met_in_this_solve):
+            self.stop()
