@@ -2,7 +2,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 from xml.etree import ElementTree
 
 import pytest
@@ -13,7 +13,7 @@ from helpers import ROOT, brute_force, python_value
 from ortools.sat.python import cp_model
 from published_grids import DOMINATING_SETS
 
-from cp_queens import GridProblem, InputError, Problem, load
+from cp_queens import GridProblem, InputError, Piece, Problem, load, solve
 from cp_queens.tasks.export import export, to_cpsat
 
 needs_minizinc = pytest.mark.skipif(
@@ -63,6 +63,48 @@ def test_gecode_lists_what_brute_force_does(seed, family):
             pieces = re.findall(r"(\d+),(\d+)=?(\S*)", line)
         listed.append(tuple((int(r), int(c), group or "queen") for r, c, group in pieces))
     assert sorted(listed) == oracle.solutions
+
+
+@needs_minizinc
+@pytest.mark.parametrize("colour", ["white", "black"])
+def test_a_directed_piece_is_not_mirrored(colour):
+    """A hook slides ahead, and leaps one back and one right. With a pawn, they cover the board."""
+    ahead = -1 if colour == "white" else 1
+
+    def covered(hooks, pawn):
+        squares = {*hooks, pawn, (pawn[0] + ahead, pawn[1] - 1), (pawn[0] + ahead, pawn[1] + 1)}
+        for r, c in hooks:
+            squares |= {(r + ahead, c), (r + 2 * ahead, c), (r - ahead, c + 1)}
+        return squares
+
+    board = list(product(range(3), range(3)))
+    expected = sorted(
+        sorted([*((*hook, f"{colour}:hook") for hook in hooks), (*pawn, f"{colour}:pawn")])
+        for hooks in combinations(board, 3)
+        for pawn in board
+        if pawn not in hooks and covered(hooks, pawn).issuperset(board)
+    )
+    hook = Piece("hook", rides=[(-1, 0)], leaps=[(1, 1)], directed=True)
+    pieces = {(colour, hook): 3, f"{colour}:pawn": 1}
+    problem = GridProblem(3, pieces=pieces, peace="none", dominate=True)
+    lines = (re.findall(r"(\d),(\d)=(\S+)", line) for line in answers(gecode(problem, "-a")))
+    assert expected
+    assert sorted([(int(r), int(c), group) for r, c, group in line] for line in lines) == expected
+    by_sat = ([(*s, g) for s, g in each.pieces.items()] for each in solve(problem, engine="sat"))
+    assert sorted(by_sat) == expected
+
+
+@needs_minizinc
+@pytest.mark.parametrize(
+    ("problem", "expected"),
+    [
+        (GridProblem(4, armies=2, pieces={"pawn": 8}), 30),  # A294240
+        (GridProblem(2, pieces=["counter"]), 16),
+        (GridProblem(2, pieces=["counter"], dominate=True), 1),
+    ],
+)
+def test_pawns_and_counters(problem, expected):
+    assert len(answers(gecode(problem, "-a"))) == expected
 
 
 @needs_minizinc

@@ -15,6 +15,7 @@ from cp_queens.formats.export.minizinc.boards import (
 from cp_queens.formats.export.minizinc.tables import Subscript
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.groups import PieceGroup
+from cp_queens.problems.pieces import Displacement, Leap
 from cp_queens.problems.rules import OneQueenOn, Rule
 
 _DOMINATION = [
@@ -83,27 +84,32 @@ class PieceBoard:
         return lines
 
     def _moves(self) -> list[_Move]:
+        """Return the moves reversed, since the model walks from a square to its attackers."""
         longest_side = max(self._problem.rows, self._problem.columns)
         moves = []
         for g, group in enumerate(self._groups):
-            for ride in group.piece.rides:
+            piece = group.moves.backwards()
+            for ride in piece.rides:
                 most_steps = ride.limit or longest_side
                 moves.append(_Move(g, ride.rows, ride.columns, most_steps))
-                moves.append(_Move(g, -ride.rows, -ride.columns, most_steps))
-            for leap in group.piece.leaps:
-                downs = sorted({-leap.rows, leap.rows})
-                for down, across in product(downs, {-leap.columns, leap.columns}):
-                    moves.append(_Move(g, down, across, most_steps=1))
+                if not piece.directed:
+                    moves.append(_Move(g, -ride.rows, -ride.columns, most_steps))
+            for leap in piece.leaps:
+                steps = [(leap.rows, leap.columns)] if piece.directed else _mirror_images(leap)
+                moves += [_Move(g, down, across, most_steps=1) for down, across in steps]
         return moves
 
     def _move_table(self) -> Paragraph:
         moves = self._moves()
         table = ",\n  ".join(", ".join(map(str, move)) for move in moves)
-        return [
-            "% Each move: its group, its step down and across, and how many steps it may take.",
-            f"set of int: MOVE = 1..{len(moves)};",
-            f"array[MOVE, 1..4] of int: move = array2d(MOVE, 1..4, [\n  {table}]);",
+        lines = [
+            "% Each move: its group, its step down and across, and how many steps it may take."
         ]
+        if any(group.piece.directed for group in self._groups):
+            lines.append("% The steps are reversed: they lead from a square to its attackers.")
+        lines.append(f"set of int: MOVE = 1..{len(moves)};")
+        lines.append(f"array[MOVE, 1..4] of int: move = array2d(MOVE, 1..4, [\n  {table}]);")
+        return lines
 
     def _attack_predicates(self) -> Paragraph:
         """Define `attacked`, which walks outwards from a square along each move of a group."""
@@ -158,6 +164,10 @@ class PieceBoard:
             'output [join(" ", ["\\(r),\\(c)=" ++ name[g]\n'
             f'  | {EACH_SQUARE}, g in GROUP where fix(piece[r, c, g]) = 1]), "\\n"];'
         )
+
+
+def _mirror_images(leap: Leap) -> list[Displacement]:
+    return list(product(sorted({-leap.rows, leap.rows}), {-leap.columns, leap.columns}))
 
 
 def _spares(peace: str, attacker: PieceGroup, target: PieceGroup) -> bool:
