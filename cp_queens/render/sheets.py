@@ -228,7 +228,7 @@ def _letters_in_words(scene: Scene) -> list[str]:
     entries = []
     for letter, group in zip(letters_of(scene.groups), scene.groups, strict=True):
         if group.is_blocker:
-            entries.append("a pawn is a blocker")
+            entries.append("a small square is a blocker")
         elif not is_chess(group):
             entries.append(f"{letter} = {group.name}")
     return entries

@@ -58,6 +58,24 @@ def test_an_arrow_goes_from_the_attacker():
     assert "M0.75 0.50L2.25 0.50" in picture
 
 
+def test_pawns_counters_and_blockers_differ():
+    groups = ["white:pawn", "black:pawn", "white:counter", "black:counter", "blocker"]
+    problem = GridProblem(1, 5, pieces=groups)
+    position = Position((0, column, group) for column, group in enumerate(groups))
+    picture = check(position, problem)._repr_svg_()
+    shapes = [shape for shape, _, _ in drawings(picture)]
+    assert (len(set(shapes)), len(set(drawings(picture)))) == (3, 5)
+    assert "a small square is a blocker" in words_in(picture) and "pawn" not in words_in(picture)
+    text = "\n".join(drawn(Panel(Scene.of(problem), queens_of(position)), PLAIN))
+    assert re.search(r"\| P  p ", text) and "= white:counter" in text
+
+
+def test_an_arrow_goes_from_the_pawn_that_attacks():
+    problem = GridProblem(2, pieces=["white:pawn", "black:rook"])
+    picture = check([(0, 0, "black:rook"), (1, 1, "white:pawn")], problem)._repr_svg_()
+    assert "M1.32 1.32L0.68 0.68" in picture
+
+
 def test_placed_pieces():
     problem = GridProblem(3, pieces={"rook": 1, "knight": 1}).place(0, 0, "rook").place(1, 1)
     assert [letter for *_, letter in drawings(export(problem, format="svg"))] == ["", "?"]
