@@ -22,6 +22,11 @@ def is_auto(name: object) -> bool:
     return isinstance(name, str) and name.strip().lower() == "auto"
 
 
+def checked_name(name: object) -> str:
+    """Return "auto", or the name of an engine as results give it. Raises InputError for others."""
+    return "auto" if is_auto(name) else catalog.engine(name, "auto").name
+
+
 def to_exhaust(name: object, model: Model, verb: str) -> Contenders:
     """For a job that only a complete engine can do."""
     if is_auto(name):

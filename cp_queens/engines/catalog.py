@@ -286,4 +286,6 @@ def complete_engines() -> list[str]:
 
 def node_of(name: str) -> str:
     """What the `nodes` of an engine counts, from its name as a result gives it."""
+    if name == "auto":  # it was stopped before it chose
+        return "nodes"
     return ENGINES[name.partition(":")[0].strip().lower()].node

@@ -8,13 +8,12 @@ from cp_queens.engines import auto
 from cp_queens.engines.protocols import Effort
 from cp_queens.errors import InputError
 from cp_queens.model.lowering import constraints_of, lower
-from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Batch, as_batch
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.rules import Block, Place, Rule
 from cp_queens.search.listing.boards import first_boards
 from cp_queens.search.listing.finding import Finder
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run, Stopped
 
 _MAX_SOFT_MODEL_SIZE = 64
@@ -39,10 +38,9 @@ class ConflictSearch:
         self.satisfiable = self.board is not None
         if self.satisfiable:
             return
-        self.conflict, self.minimal = (
-            self._obvious_conflict(self._members) or self._members.copy(),
-            False,
-        )
+        self.conflict = self._members.copy()
+        self.minimal = False
+        self.conflict = self._obvious_conflict(self._members) or self.conflict
         if not self._members or self._solve([]) is None:
             self.conflict, self.minimal = [], True
             return
@@ -54,7 +52,7 @@ class ConflictSearch:
 
     def _obvious_conflict(self, rules: Sequence[Rule]) -> list[Rule]:
         """The rules behind a clash among placed queens, which needs no search on any board."""
-        model = lower(self._problem.with_constraints(rules))
+        model = model_of(self._problem.with_constraints(rules), self._run, lower)
         rows = {row for row, _ in model.impossible_queens}
         if not rows:
             return []
@@ -62,7 +60,7 @@ class ConflictSearch:
 
     def _solve(self, rules: Sequence[Rule]) -> Batch | None:
         problem = self._problem.with_constraints(rules)
-        model = simplified(problem)
+        model = model_of(problem, self._run)
         if model.impossible_queens:
             return None
         try:
@@ -121,7 +119,7 @@ class ConflictSearch:
         self.engines.add("cp")
         layout = self._problem.layout
         if layout.rows <= _MAX_SOFT_MODEL_SIZE and not self._problem.user_rules:
-            bare = lower(self._problem.with_constraints([]))
+            bare = model_of(self._problem.with_constraints([]), self._run, lower)
             rules = [list(constraints_of(rule, layout)) for rule in self._members]
             search = self._run.call(lambda: breaking_fewest(bare, rules, 2, Effort()))
             return as_batch(self._last(search), layout.width)

@@ -11,12 +11,11 @@ from cp_queens.checker import checker_of
 from cp_queens.engines.auto import Contenders, is_quick
 from cp_queens.engines.catalog import Engine
 from cp_queens.engines.protocols import NO_COST, Bounds, Effort
-from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Batch
 from cp_queens.problems.formula import Score
 from cp_queens.search.listing.boards import first_boards, in_sorted_order, listing, prepare
 from cp_queens.search.listing.sieve import Sieve
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run
 from cp_queens.search.run.turns import Contender, take_turns
 
@@ -160,7 +159,7 @@ class OptimumSearch:
         assert problem.objective
         value = problem.objective.sign * self._best.cost
         best = problem.require(replace(problem.objective.formula, equals=value))
-        return replace(self._query, problem=best, model=simplified(best))
+        return replace(self._query, problem=best, model=model_of(best, self._run))
 
     def one_of_each_class(self) -> list[Batch]:
         """An image that is not among the best does not count."""

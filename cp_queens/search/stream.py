@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 
-from cp_queens.engines.catalog import Engine
 from cp_queens.engines.protocols import Batches
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Batch
@@ -15,52 +14,73 @@ from cp_queens.search.comparing.crosscheck import CrossCheck
 from cp_queens.search.comparing.differences import Answer
 from cp_queens.search.listing.boards import first_boards
 from cp_queens.search.listing.finding import Finder
-from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped
 
 _GRACE = 0.3  # seconds that a slow reader gets, after a stop, for the boards already found
 
 
 class Stream:
-    """A search and its outcome so far."""
+    """A search and its outcome so far.
+
+    `plan` makes the model and picks the engines. It runs at once, so that bad input is refused at
+    once. The clock then stands still until the first board is asked for. `tell` gives its notes as
+    soon as it is known which engine answers.
+    """
 
     def __init__(
         self,
-        finder: Finder,
+        plan: Callable[[Run], Finder],
+        engine: str,
         time_limit: float | None,
         cross_check: bool,
-        tell: Callable[[Engine, Observer], None],
+        observer: Observer,
+        tell: Callable[[Finder, Observer], None],
     ) -> None:
-        """`tell` gives its notes as soon as it is known which engine answers."""
+        self._engine_asked_for = engine
+        self._time_limit = time_limit
+        self._wants_check = cross_check
+        self._observer = observer
         self._tell = tell
-        self.finder, self._time_limit, self._wants_check = finder, time_limit, cross_check
         self.status: Status = "running"
         self.count = 0
         self.cross_check: CrossCheck | None = None
         self._run: Run | None = None
-        self._final_stats = Stats(seconds=0.0, nodes=0)
+        self._finder: Finder | None = None
+        planning = Run(time_limit, observer)
+        try:
+            self._finder = plan(planning)
+        except Stopped as stop:
+            self.status = stop.status
+            if cross_check:
+                self.cross_check = crosscheck.not_run(engine)
+        self._final_stats = planning.stats()
 
     @property
     def engine(self) -> str:
-        return self.finder.engine.name
+        return self._finder.engine.name if self._finder else self._engine_asked_for
 
     @property
     def stats(self) -> Stats:
         return self._run.stats() if self._run else self._final_stats
 
-    def batches(self, size: int, observer: Observer | None) -> Batches:
-        """At most `size` boards at a time."""
-        run = self._run = Run(self._time_limit, observer)
-        run.found, limit = 0, self.finder.query.limit
+    def batches(self, size: int) -> Batches:
+        """Yield at most `size` boards at a time."""
+        finder = self._finder
+        if finder is None or self.status != "running":
+            return
+        run = self._run = Run(self._time_limit, self._observer, spent=self._final_stats.seconds)
+        run.found = 0
+        limit = finder.query.limit
         kept: list[Batch] = []
         status: Status = "interrupted"
         try:
             with (
                 Ending() as ending,
-                closing(first_boards(self.finder.boards(run), limit)) as batches,
+                closing(first_boards(finder.boards(run), limit)) as batches,
             ):
                 for batch in in_time(batches, size, run):
                     if not self.count:
-                        self._tell(self.finder.engine, run.observer)
+                        self._tell(finder, run.observer)
                     run.found = self.count = self.count + len(batch)
                     if self._wants_check:
                         kept.append(batch)
@@ -69,11 +89,11 @@ class Stream:
                         self.end("limit")
                     yield batch
             if not self.count:
-                self._tell(self.finder.engine, run.observer)
+                self._tell(finder, run.observer)
             is_full = ending.status == "complete" and self.count == limit
             outcome = "limit" if is_full else ending.status
             self._stop_the_clock()
-            status = self._checked(outcome, kept, run) if self._wants_check else outcome
+            status = self._checked(finder, outcome, kept, run) if self._wants_check else outcome
         finally:
             self.end(status)
 
@@ -82,8 +102,7 @@ class Stream:
         if self.status == "running":
             self.status = status
 
-    def _checked(self, status: Status, boards: list[Batch], run: Run) -> Status:
-        finder = self.finder
+    def _checked(self, finder: Finder, status: Status, boards: list[Batch], run: Run) -> Status:
         answer = Answer(finder.engine, boards, True)
         confirm = partial(
             crosscheck.confirm_boards, answer, finder.query, finder.jobs, finder.unique

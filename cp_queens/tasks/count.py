@@ -11,7 +11,6 @@ from typing import Any
 from cp_queens.engines import auto
 from cp_queens.engines.catalog import Engine
 from cp_queens.errors import DisagreementError, IncompleteError, InputError, quoted
-from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, Problem, as_problem
 from cp_queens.search.comparing import crosscheck
@@ -20,8 +19,8 @@ from cp_queens.search.counting.checkpoint import Checkpoint, description
 from cp_queens.search.counting.cluster import check_address
 from cp_queens.search.counting.dispatch import Ledger
 from cp_queens.search.counting.tallying import Counting, Workers
-from cp_queens.search.query import Query
-from cp_queens.search.run.run import Ending, Run, Stats, Status, checked_seed
+from cp_queens.search.query import Query, model_of
+from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped, checked_seed
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, cross_check_keys
 from cp_queens.threads import thread_count
@@ -142,26 +141,34 @@ def count(
     True
     """
     problem = as_problem(problem)
-    model = simplified(problem)
-    engines = auto.to_exhaust(engine, model, "count")
+    engine = auto.checked_name(engine)
     workers = Workers(thread_count(jobs), scheduler)
     checkpoint = _file_name(checkpoint)
-    if cross_check:
-        crosscheck.need_second_engine(engines, model)
-    query = Query(model, problem=problem, seed=checked_seed(seed))
-    counting = Counting(engines, query, workers, unique=unique)
-    subject = ""
-    if checkpoint is not None:
-        subject = description(_need_rows(problem), counting.sieves_classes)
-    if scheduler is not None:
+    seed = checked_seed(seed)
+    if checkpoint is not None or scheduler is not None:
         _need_rows(problem)
+    if scheduler is not None:
         check_address(scheduler)
 
     run = Run(time_limit, observer, "counting")
+    try:
+        model = model_of(problem, run)
+    except Stopped as stop:
+        checked = crosscheck.not_run(engine) if cross_check else None
+        return Count(engine, stop.status, 0, run.stats(), checked, unique).about(problem)
+    engines = auto.to_exhaust(engine, model, "count")
+    if cross_check:
+        crosscheck.need_second_engine(engines, model)
+    query = Query(model, problem=problem, seed=seed)
+    counting = Counting(engines, query, workers, unique=unique)
     if scheduler is not None and jobs is not None:
         run.observer.notice("--jobs has no effect on a cluster; give each dask worker --nthreads.")
     with Ending() as ending:
-        ledger = Ledger() if checkpoint is None else Checkpoint(Path(checkpoint), subject, run)
+        if checkpoint is None:
+            ledger = Ledger()
+        else:
+            subject = description(_need_rows(problem), counting.sieves_classes)
+            ledger = Checkpoint(Path(checkpoint), subject, run)
         with closing(ledger):
             counting.count(ledger, run)
     status = ending.status

@@ -6,12 +6,11 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from typing import Literal
 
 from cp_queens.errors import plural, whole_number
-from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.chance.estimating import PRECISE, Estimator, Verdict
 from cp_queens.search.chance.runs import Runs, seed_or_fresh
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, attributes
@@ -118,12 +117,12 @@ def estimate(
     if particles is not None:
         particles = whole_number(particles, "particles", least=1)
     problem = as_problem(problem)
-    query = Query(simplified(problem), problem=problem)
     seed = seed_or_fresh(seed)
     jobs = thread_count(jobs)
     run = Run(time_limit, observer, "estimating")
     estimator = Estimator()
     with Ending() as ending:
+        query = Query(model_of(problem, run), problem=problem)
         runs = Runs(query, unique, seed, jobs, run)
         first = estimator.reach(PRECISE, runs, particles)
         if particles is None and first.met and not first.is_trusted:

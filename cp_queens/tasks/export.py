@@ -16,6 +16,7 @@ from cp_queens.model.lowering import lower
 from cp_queens.model.passes.linear import linear_expressions_as_counts
 from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, as_problem
+from cp_queens.search.query import model_of
 from cp_queens.search.run.run import Run
 from cp_queens.tasks.walkthrough import walkthrough
 
@@ -62,7 +63,7 @@ def as_cnf(problem: AnyProblem, purpose: str, run: Run, *, with_cost: bool = Fal
     `purpose` names what the formula is for, in a refusal.
     """
     need_sat(purpose)
-    model = linear_expressions_as_counts(lower(problem))
+    model = model_of(problem, run, lambda each: linear_expressions_as_counts(lower(each)))
     if problem.user_rules:
         rule = problem.user_rules[0]
         raise InputError(

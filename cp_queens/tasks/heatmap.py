@@ -6,12 +6,11 @@ import numpy as np
 
 from cp_queens.engines import auto
 from cp_queens.errors import InputError, plural, shorten
-from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.position import squares_text
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.listing.finding import Finder
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, attributes
@@ -98,22 +97,21 @@ def heatmap(
     layout = problem.layout
     if layout.rows > MAX_SIZE:
         raise InputError(f"a heatmap takes boards up to n = {MAX_SIZE:,}; use solve or count")
-    model = simplified(problem)
-    finder = Finder(
-        auto.to_exhaust(engine, model, "list every board"),
-        Query(model, problem=problem),
-        thread_count(jobs),
-        for_all=True,
-    )
+    engine = auto.checked_name(engine)
+    threads = thread_count(jobs)
     run = Run(time_limit, observer)
     run.found = 0
     uses = np.zeros(layout.rows * layout.columns, np.int64)
+    finder = None
     with Ending() as ending:
+        model = model_of(problem, run)
+        engines = auto.to_exhaust(engine, model, "list every board")
+        finder = Finder(engines, Query(model, problem=problem), threads, for_all=True)
         for batch in finder.boards(run):
             np.add.at(uses, layout.square_numbers(batch), 1)
             run.found += len(batch)
-    finder.engine.note_unused(run.observer, None, jobs)
+    if finder is not None:
+        engine = finder.engine.name
+        finder.engine.note_unused(run.observer, None, jobs)
     squares = uses.reshape(layout.rows, layout.columns).tolist()
-    return Heatmap(
-        problem.n, finder.engine.name, ending.status, run.found, squares, run.stats()
-    ).about(problem)
+    return Heatmap(problem.n, engine, ending.status, run.found, squares, run.stats()).about(problem)

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from cp_queens.checker.base import BaseChecker
 from cp_queens.engines import auto
 from cp_queens.errors import DisagreementError
-from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Batch
 from cp_queens.search.counting.dispatch import Ledger
 from cp_queens.search.counting.tallying import Counting, Workers
 from cp_queens.search.listing.finding import Finder
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run
 
 MAX_EXAMPLES = 5
@@ -48,7 +47,7 @@ class Marking:
 
     def missing(self, run: Run, jobs: int) -> Mark:
         """A count says how many, which is far quicker than a listing. That is only for examples."""
-        model, given = simplified(self._checker.problem), self._sorted
+        model, given = model_of(self._checker.problem, run), self._sorted
         engines = auto.to_exhaust("auto", model, "list every board")
         query = Query(model, problem=self._checker.problem)
         counting = Counting(engines, query, Workers(jobs, None), unique=self._unique)

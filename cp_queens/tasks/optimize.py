@@ -5,8 +5,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from cp_queens.engines import auto
+from cp_queens.engines.catalog import Engine
 from cp_queens.errors import InputError
-from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
 from cp_queens.problems.board import Batch
@@ -16,8 +16,8 @@ from cp_queens.problems.problem import AnyProblem, as_problem, with_objective
 from cp_queens.search.comparing import crosscheck
 from cp_queens.search.comparing.crosscheck import CrossCheck
 from cp_queens.search.optimum import Best, OptimumSearch
-from cp_queens.search.query import Query
-from cp_queens.search.run.run import Ending, Run, Stats, Status, checked_seed
+from cp_queens.search.query import Query, model_of
+from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped, checked_seed
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, attributes, cross_check_keys
 from cp_queens.threads import thread_count
@@ -37,12 +37,18 @@ class Optimum(Result):
     objective: Score | None
     bound: Score | None
     stats: Stats
-    confirmed_by: str | None
     cross_check: CrossCheck | None
     all: bool
     unique: bool
     batches: list[Batch] = field(repr=False, compare=False)
     _layout: Layout = field(repr=False, compare=False)
+
+    @property
+    def confirmed_by(self) -> str | None:
+        """The second engine, if a cross-check confirmed the answer."""
+        if self.cross_check is not None and self.cross_check.status == "confirmed":
+            return self.cross_check.engine
+        return None
 
     @property
     def count(self) -> int:
@@ -75,7 +81,9 @@ class Optimum(Result):
                 return f"The optimum is {self.objective}, on {boards}"
             return f"The optimum is {self.objective}"
 
-        if self.count == 0:
+        if self.bound is None:
+            found = "no board so far"
+        elif self.count == 0:
             found = f"no board so far, and the bound is {self.bound}"
         elif self.objective != self.bound:
             found = f"{self.objective} so far, and the bound is {self.bound}"
@@ -131,51 +139,79 @@ def optimize(
     110
     """
     problem = with_objective(as_problem(problem), minimize, maximize)
-    model = simplified(problem)
-    if model.cost is None:
+    if problem.objective is None:
         raise InputError("optimize needs an objective: give minimize or maximize an expression")
     if unique and not all:
         raise InputError("unique picks among all the best boards, so it needs all as well")
-    engines, threads = auto.to_optimize(engine, model), thread_count(jobs)
+    engine = auto.checked_name(engine)
+    threads = thread_count(jobs)
+    seed = checked_seed(seed)
+
+    run = Run(time_limit, observer, "optimizing")
+    try:
+        model = model_of(problem, run)
+    except Stopped as stop:
+        checked = crosscheck.not_run(engine) if cross_check else None
+        return Optimum(
+            engine=engine,
+            status=stop.status,
+            objective=None,
+            bound=None,
+            stats=run.stats(),
+            cross_check=checked,
+            all=all,
+            unique=unique,
+            batches=[],
+            _layout=problem.layout,
+        ).about(problem)
+    engines = auto.to_optimize(engine, model)
     if cross_check:
         crosscheck.need_second_engine(engines, model)
-    query = Query(model, problem=problem, use_symmetry=not cross_check, seed=checked_seed(seed))
-    run = Run(time_limit, observer, "optimizing")
+    query = Query(model, problem=problem, use_symmetry=not cross_check, seed=seed)
     best = Best(query, run, is_quiet=False)
     search = OptimumSearch(engines, query, best, run, threads)
+    classes = None
     with Ending() as ending:
         search.find(wants_all=all)
+        if unique:
+            classes = search.one_of_each_class()
     status = ending.status
-    stats, checked = run.stats(), None
-    if search.engine.entry.optimizer and jobs not in (None, 1):
-        run.observer.notice(
-            "--jobs has no effect on the search for an optimum, which keeps to one thread so that "
-            "it repeats; for several, use --engine cp:num_workers=8."
-        )
-        jobs = None
-    search.engine.note_unused(run.observer, seed, jobs)
-    value, bound, boards = best.value(best.cost), best.value(best.bound), best.boards
-    if unique:
-        boards = (
-            search.one_of_each_class()
-            if status == "complete"
-            else [first[:1] for first in boards[:1]]
-        )
+    stats = run.stats()
+    _note_unused(search.engine, run.observer, seed, jobs)
+
+    objective = best.value(best.cost)
+    bound = best.value(best.bound)
+    if classes is not None:
+        batches = classes
+    elif unique:  # cut short, so any two boards might be of one class
+        batches = [batch[:1] for batch in best.boards[:1]]
+    else:
+        batches = best.boards
+    checked = None
     if cross_check:
         confirm = partial(crosscheck.confirm_optimum, search.engine, best, query, threads, all)
         checked = crosscheck.cross_check(search.engine, status, run, confirm)
         status = checked.overall(status)
-    confirmed_by = checked.engine if checked and checked.status == "confirmed" else None
     return Optimum(
-        search.engine.name,
-        status,
-        value,
-        bound,
-        stats,
-        confirmed_by,
-        checked,
-        all,
-        unique,
-        boards,
-        problem.layout,
+        engine=search.engine.name,
+        status=status,
+        objective=objective,
+        bound=bound,
+        stats=stats,
+        cross_check=checked,
+        all=all,
+        unique=unique,
+        batches=batches,
+        _layout=problem.layout,
     ).about(problem)
+
+
+def _note_unused(engine: Engine, observer: Observer, seed: int | None, jobs: int | None) -> None:
+    """Tell the user of options that had no effect on the engine that answered."""
+    if engine.entry.optimizer and jobs not in (None, 1):
+        observer.notice(
+            "--jobs has no effect on the search for an optimum, which keeps to one thread so that "
+            "it repeats; for several, use --engine cp:num_workers=8."
+        )
+        jobs = None
+    engine.note_unused(observer, seed, jobs)

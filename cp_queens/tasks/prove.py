@@ -19,7 +19,6 @@ from cp_queens.formats.export.dimacs import dimacs_lines
 from cp_queens.formats.export.proof_folder import ProofFolder
 from cp_queens.formats.own.problem_file import write_toml
 from cp_queens.formats.own.writers import as_json
-from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Batch, as_batch
 from cp_queens.problems.formula import Score
@@ -27,7 +26,7 @@ from cp_queens.problems.problem import AnyProblem, as_problem, with_objective
 from cp_queens.search.listing.boards import in_sorted_order
 from cp_queens.search.listing.finding import Finder
 from cp_queens.search.optimum import Best, OptimumSearch
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.tasks.export import as_cnf
 from cp_queens.tasks.result import Result, attributes
@@ -174,7 +173,7 @@ def _rule_out_every_board(
     problem: AnyProblem, encoding: "Encoding", run: Run, threads: int
 ) -> Batch:
     """Return all the solutions, and add a clause against each to the formula."""
-    model = simplified(problem)
+    model = model_of(problem, run)
     engines = auto.to_exhaust("auto", model, "list every board")
     clauses = len(encoding.cnf.clauses)
     found = []
@@ -193,7 +192,7 @@ def _demand_better_than_best(
     problem: AnyProblem, encoding: "Encoding", run: Run, threads: int
 ) -> tuple[Batch, Score | None]:
     """Return a best board, if there is one, and its objective. Add "better" to the formula."""
-    model = simplified(problem)
+    model = model_of(problem, run)
     query = Query(model, problem=problem)
     best = Best(query, run, is_quiet=False)
     engines = auto.to_optimize("auto", model)

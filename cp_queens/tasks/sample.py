@@ -7,13 +7,12 @@ from typing import Any
 
 from cp_queens.engines.protocols import Batches
 from cp_queens.errors import InputError, plural, whole_number
-from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.chance.runs import seed_or_fresh
 from cp_queens.search.chance.sampling import Sampler
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.search.stream import in_time
 from cp_queens.tasks import words
@@ -80,26 +79,42 @@ class Drawing:
         time_limit: float | None,
         jobs: int | None,
     ) -> None:
-        self._count, self._seed = whole_number(count, "the count", least=1), seed_or_fresh(seed)
+        self._count = whole_number(count, "the count", least=1)
         if self._count > MAX_COUNT:
             raise InputError(f"the count can be at most {MAX_COUNT:,}")
-        self._approximate, self._time_limit = approximate, time_limit
-        model, jobs = simplified(problem), thread_count(jobs)
-        self._sampler = Sampler(
-            Query(model, problem=problem), self._count, unique, self._seed, jobs
-        )
+        self._problem = problem
+        self._approximate = approximate
+        self._unique = unique
+        self._seed = seed_or_fresh(seed)
+        self._time_limit = time_limit
+        self._jobs = thread_count(jobs)
 
     def batches(self, size: int, observer: Observer | None) -> Batches:
-        run, count = Run(self._time_limit, observer, "sampling"), 0
-        is_timed = self._time_limit is not None
-        boards = self._sampler.boards(run, approximate=self._approximate, is_timed=is_timed)
-        with Ending() as ending, closing(boards):
-            for batch in in_time(boards, size, run):
-                run.found = count = count + len(batch)
-                run.done, run.sampled_from = count / self._count, 0.0
-                yield batch
-        engine, uniform = self._sampler.engine, not self._approximate
-        self.result = Sample([], engine, ending.status, count, uniform, self._seed, run.stats())
+        """Yield at most `size` boards at a time, and set the `result` after the last."""
+        run = Run(self._time_limit, observer, "sampling")
+        sampler = None
+        drawn = 0
+        with Ending() as ending:
+            query = Query(model_of(self._problem, run), problem=self._problem)
+            sampler = Sampler(query, self._count, self._unique, self._seed, self._jobs)
+            is_timed = self._time_limit is not None
+            boards = sampler.boards(run, approximate=self._approximate, is_timed=is_timed)
+            with closing(boards):
+                for batch in in_time(boards, size, run):
+                    drawn += len(batch)
+                    run.found = drawn
+                    run.done = drawn / self._count
+                    run.sampled_from = 0.0
+                    yield batch
+        self.result = Sample(
+            solutions=[],
+            engine=sampler.engine if sampler else "auto",
+            status=ending.status,
+            count=drawn,
+            uniform=not self._approximate,
+            seed=self._seed,
+            stats=run.stats(),
+        ).about(self._problem)
 
 
 def sample(
@@ -138,4 +153,4 @@ def sample(
     with closing(drawing.batches(2**10, observer)) as batches:
         solutions = [each for batch in batches for each in solutions_of(problem, batch)]
     drawing.result.solutions.extend(solutions)
-    return drawing.result.about(problem)
+    return drawing.result

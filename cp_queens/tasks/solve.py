@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from types import TracebackType
 from typing import Any, Self
 
 from cp_queens.engines import auto
-from cp_queens.engines.catalog import Engine
+from cp_queens.engines.protocols import Batches
 from cp_queens.errors import InputError, one_of, whole_number
-from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.comparing.crosscheck import CrossCheck, need_second_engine
 from cp_queens.search.listing.finding import Finder
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import (
+    Run,
     Stats,
     Status,
     checked_observer,
@@ -24,17 +24,32 @@ from cp_queens.search.run.run import (
     checked_time_limit,
 )
 from cp_queens.search.stream import Stream
+from cp_queens.tasks import words
+from cp_queens.tasks.result import Report, attributes, cross_check_keys
 from cp_queens.threads import thread_count
 
 
-class Solutions(Iterator[Any]):
-    """Each Board or Position, to be read once. `status` is "running" until the search ends."""
+class Solutions(Report, Iterator[Any]):
+    """The result of `solve`: each Board or Position, to be read once.
 
-    def __init__(self, stream: Stream, observer: Observer) -> None:
-        self._stream, self._batches = stream, stream.batches(1, observer)
+    `status` is "running" until the search ends.
+    """
+
+    def __init__(
+        self, stream: Stream, problem: AnyProblem, limit: int | None, unique: bool
+    ) -> None:
+        self._stream = stream
+        self._problem = problem
+        self._limit = limit
+        self._unique = unique
+        self._one_by_one = stream.batches(1)
 
     def __next__(self) -> Any:
-        return next(solutions_of(self._stream.finder.query.problem, next(self._batches)))
+        return next(solutions_of(self._problem, next(self._one_by_one)))
+
+    def batches(self, size: int) -> Batches:
+        """Yield the boards as arrays of up to `size`, for a writer that must keep up with them."""
+        return self._stream.batches(size)
 
     @property
     def status(self) -> Status:
@@ -58,9 +73,31 @@ class Solutions(Iterator[Any]):
         """What the second engine did, once the last board has been read."""
         return self._stream.cross_check
 
+    def json_keys(self) -> dict[str, object]:
+        """These keys follow the boards, since they are known only after the last one."""
+        keys = attributes(self, "engine", "status", "count", "stats")
+        return keys | cross_check_keys(self.cross_check)
+
+    def finding(self) -> str:
+        """Say how many solutions were found, and whether there may be more."""
+        found = words.counted(self.count, "solution", unique=self._unique)
+        if not words.has_finished(self.status, self.cross_check):
+            return words.partial(self.status, f"{found} so far")
+        if self.count == self._limit:
+            return f"Stopped at the limit of {found}; there may be more"
+        return found if self.count else words.NO_SOLUTION
+
+    def summary_lines(self) -> list[str]:
+        return words.summary(self.finding(), self.engine, self.stats, self.cross_check)
+
+    def advice(self) -> list[str]:
+        if self.status == "complete" and self.count == 0:
+            return words.advice_to_explain(self._problem)
+        return []
+
     def close(self) -> None:
         """Stop a search that is not going to be read to its end."""
-        self._batches.close()
+        self._one_by_one.close()
         self._stream.end("interrupted")
 
     def __enter__(self) -> Self:
@@ -91,7 +128,7 @@ def solve(
     cross_check: bool = False,
     observer: Observer | None = None,
 ) -> Solutions:
-    """List every solution, lazily. The search and its clock start at the first board.
+    """List every solution, lazily. The search starts when the first board is asked for.
 
     Args:
         problem: A problem, or the size of a classic board.
@@ -111,72 +148,105 @@ def solve(
     >>> list(solve(4))
     [Board([1, 3, 0, 2]), Board([2, 0, 3, 1])]
     """
-    stream = open_stream(
-        as_problem(problem), engine, limit, time_limit, jobs, unique, order, seed, cross_check
-    )
-    return Solutions(stream, checked_observer(observer))
-
-
-def open_stream(
-    problem: AnyProblem,
-    engine: str,
-    limit: int | None,
-    time_limit: float | None,
-    jobs: int | None,
-    unique: bool,
-    order: str | None,
-    seed: int | None,
-    cross_check: bool,
-) -> Stream:
-    """`solve`, for a reader that takes many boards at a time."""
-    limit = None if limit is None else whole_number(limit, "the limit", least=1)
-    order = None if order is None else one_of(order, ("sorted", "found"), "order")
-    model, is_auto = simplified(problem), auto.is_auto(engine)
-    in_order = order == "sorted" or (order is None and problem.layout.is_sorted_by_default)
-    # Naming an incomplete engine waives the default order, but not one that was asked for.
-    any_order = not in_order if is_auto else order != "sorted"
-    few = limit is not None and any_order
-    engines = auto.to_solve(engine, model, few=few, seeded=seed is not None)
-    query = Query(
-        model,
+    problem = as_problem(problem)
+    if limit is not None:
+        limit = whole_number(limit, "the limit", least=1)
+    if order is not None:
+        order = one_of(order, ("sorted", "found"), "order")
+    request = _Request(
         problem=problem,
-        in_order=in_order and engines[0].is_complete,
-        use_symmetry=not cross_check,
+        engine=auto.checked_name(engine),
         limit=limit,
-        timed=math.isfinite(checked_time_limit(time_limit)),
+        is_timed=math.isfinite(checked_time_limit(time_limit)),
+        jobs=jobs,
+        unique=unique,
+        order=order,
         seed=checked_seed(seed),
+        cross_check=cross_check,
     )
-    notice = None
-    if query.in_order and (query.limit or query.timed) and not engines[0].keeps_order(query):
-        own_order = f"{engines[0].name} searches in an order of its own"
-        if order == "sorted":
-            raise InputError(
-                f"{own_order}, so it cannot give the first boards in sorted order; "
-                "use --order found, or leave out the limits"
-            )
-        query, notice = (
-            replace(query, in_order=False),
-            f"{own_order}, so its boards are not sorted.",
-        )
-    if cross_check:
-        need_second_engine(engines, model, samples=few and not query.in_order)
-    # In any other order the winner must not depend on the limit, or a limit would give no prefix.
-    for_all = query.in_order and limit is None
-    finder = Finder(
-        engines, query, thread_count(jobs), unique=unique, for_all=for_all, may_hand_over=is_auto
-    )
+    observer = checked_observer(observer)
+    stream = Stream(request.plan, request.engine, time_limit, cross_check, observer, request.tell)
+    return Solutions(stream, problem, limit, unique)
 
-    def tell(answering: Engine, observer: Observer) -> None:
-        if notice:
-            observer.notice(notice)
-        if seed is not None and query.in_order:
+
+@dataclass(frozen=True)
+class _Request:
+    """The arguments of `solve`, which decide the engines and the order of the boards."""
+
+    problem: AnyProblem
+    engine: str
+    limit: int | None
+    is_timed: bool
+    jobs: int | None
+    unique: bool
+    order: str | None
+    seed: int | None
+    cross_check: bool
+
+    def plan(self, run: Run) -> Finder:
+        """Make the model, pick the engines, and state what is wanted of them."""
+        threads = thread_count(self.jobs)
+        model = model_of(self.problem, run)
+        engines = auto.to_solve(
+            self.engine, model, few=self._wants_any_few, seeded=self.seed is not None
+        )
+        query = Query(
+            model,
+            problem=self.problem,
+            in_order=self._wants_sorted and engines[0].is_complete,
+            use_symmetry=not self.cross_check,
+            limit=self.limit,
+            timed=self.is_timed,
+            seed=self.seed,
+        )
+        # An engine with an order of its own must find every board before it can sort them.
+        may_stop_early = self.limit is not None or self.is_timed
+        if query.in_order and may_stop_early and not engines[0].keeps_order(query):
+            if self.order == "sorted":
+                raise InputError(
+                    f"{engines[0].name} searches in an order of its own, so it cannot give the "
+                    "first boards in sorted order; use --order found, or leave out the limits"
+                )
+            query = replace(query, in_order=False)
+        if self.cross_check:
+            need_second_engine(engines, model, samples=self._wants_any_few and not query.in_order)
+        # In any other order, a winner that depended on the limit would give no prefix.
+        for_all = query.in_order and self.limit is None
+        is_auto = auto.is_auto(self.engine)
+        return Finder(
+            engines, query, threads, unique=self.unique, for_all=for_all, may_hand_over=is_auto
+        )
+
+    def tell(self, finder: Finder, observer: Observer) -> None:
+        """Tell the user of whatever the engine that answers does not do as they might expect."""
+        engine = finder.engine
+        in_order = finder.query.in_order
+        if self._wants_sorted and engine.is_complete and not in_order:
+            observer.notice(
+                f"{engine.name} searches in an order of its own, so its boards are not sorted."
+            )
+        if self.seed is not None and in_order:
             observer.notice(
                 "--seed has no effect on boards in sorted order; for others, use --order found "
                 "with --limit."
             )
-        answering.note_unused(observer, None if query.in_order else seed, jobs)
+        engine.note_unused(observer, None if in_order else self.seed, self.jobs)
 
-    return Stream(finder, time_limit, cross_check, tell)
+    @property
+    def _wants_sorted(self) -> bool:
+        if self.order is None:
+            return self.problem.layout.is_sorted_by_default
+        return self.order == "sorted"
+
+    @property
+    def _wants_any_few(self) -> bool:
+        """Whether a limited number of boards will do, in any order."""
+        if self.limit is None:
+            return False
+        if auto.is_auto(self.engine):
+            return not self._wants_sorted
+        # Naming an incomplete engine waives the default order, but not one that was asked for.
+        return self.order != "sorted"
 
 
 def solve_n_queens(n: int) -> list[list[str]]:
@@ -185,4 +255,6 @@ def solve_n_queens(n: int) -> list[list[str]]:
     >>> solve_n_queens(4)[0]
     ['.Q..', '...Q', 'Q...', '..Q.']
     """
-    return [board.rows() for board in solve(n)] if whole_number(n, "n") > 0 else []
+    if whole_number(n, "n") <= 0:
+        return []
+    return [board.rows() for board in solve(n)]

@@ -53,4 +53,4 @@ def sample_command(
             writer.write(
                 batches, lambda: drawing.result.json_keys(), lambda: drawing.result.finding()
             )
-    return finish(drawing.result.about(posed))
+    return finish(drawing.result)

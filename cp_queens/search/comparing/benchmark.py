@@ -10,13 +10,12 @@ from typing import Literal, NamedTuple
 from cp_queens.engines.auto import Contenders
 from cp_queens.errors import DisagreementError, InputError, shorten
 from cp_queens.model.model import Model
-from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.formula import Score
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.search.comparing.attempts import TASKS, Attempt, disputes
 from cp_queens.search.comparing.differences import Difference
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped
 
 RunStatus = Status | Literal["error"]
@@ -121,7 +120,14 @@ class Benchmark:
         try:
             if isinstance(case.problem, InputError):
                 raise case.problem
-            query = Query(simplified(case.problem), problem=case.problem, use_symmetry=False)
+            # All the runs share one model, so it is made on a clock of its own.
+            model = model_of(case.problem, Run(self.time_limit, self.observer, title))
+            query = Query(model, problem=case.problem, use_symmetry=False)
+        except Stopped as stop:
+            self.runs += [replace(_row(case, *pair), status=stop.status) for pair in grid]
+            if stop.status == "interrupted":
+                raise
+            return
         except InputError as error:
             self.runs += (self._failed(_row(case, *pair), error) for pair in grid)
             return

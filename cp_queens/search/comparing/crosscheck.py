@@ -36,6 +36,12 @@ def second_engine(first: Engine) -> Engine:
     return catalog.engine("cp" if first.key == "backtrack" else "backtrack")
 
 
+def not_run(first: str) -> CrossCheck:
+    """Return the cross-check of an engine that did not finish, or of "auto" before it chose one."""
+    second = first if first == "auto" else second_engine(catalog.engine(first)).name
+    return CrossCheck(second, "not_run", Stats(seconds=0.0, nodes=0))
+
+
 def need_second_engine(engines: Contenders, model: Model, *, samples: bool = False) -> None:
     """Refuse before any search. With `samples`, it has only to confirm given boards."""
     for second in map(second_engine, engines):
@@ -53,7 +59,7 @@ def cross_check(
     """`confirm` gets the second engine and a run of its own, and raises DisagreementError."""
     second = second_engine(first)
     if status not in ("complete", "limit"):
-        return CrossCheck(second.name, "not_run", Stats(seconds=0.0, nodes=0))
+        return not_run(first.name)
     sequel = run.sequel("cross-checking")
     with Ending() as ending:
         confirm(second, sequel)

@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 from cp_queens.checker import checker_of
 from cp_queens.engines.catalog import Engine, Trait
 from cp_queens.errors import shorten
-from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Batch, as_batch
 from cp_queens.problems.position import squares_text
 from cp_queens.problems.problem import AnyProblem, Problem
 from cp_queens.problems.rules import Block, Place, Rule
 from cp_queens.problems.user import UserRule
 from cp_queens.search.listing.boards import first_boards, listing
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run
 
 CHECKER = "checker"
@@ -163,5 +162,5 @@ def finds(engine: Engine, problem: AnyProblem, code: Sequence[int], run: Run) ->
         every = product(range(layout.rows), range(layout.columns))
         rules += (Block(*square) for square in sorted(set(every) - set(queens)))
     given = problem.require(*rules)
-    query = Query(simplified(given), problem=given, use_symmetry=False)
+    query = Query(model_of(given, run), problem=given, use_symmetry=False)
     return bool(list(first_boards(listing(engine, query, run, 1), 1)))

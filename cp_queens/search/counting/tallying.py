@@ -18,7 +18,7 @@ from cp_queens.search.counting.dispatch import Dispatcher, Ledger, Pool, Tally, 
 from cp_queens.search.listing.boards import prepare
 from cp_queens.search.listing.finding import Race
 from cp_queens.search.listing.sieve import Sieve
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run
 
 
@@ -124,7 +124,7 @@ def _symmetric_boards(engine: Engine, problem: AnyProblem, workers: Workers, run
 
     def kept_by(degrees: int) -> int:
         turned = problem.require(f"symmetric({degrees})")
-        query = Query(simplified(turned), problem=turned, counting=True)
+        query = Query(model_of(turned, run), problem=turned, counting=True)
         return _tally(engine, query, False, Ledger(), workers, run)
 
     return kept_by(180) + 2 * kept_by(90)

@@ -81,10 +81,15 @@ def checked_observer(observer: object) -> Observer:
 
 
 class Run:
-    """The clock starts when a run is made."""
+    """The clock starts when a run is made, at the seconds that were already `spent`."""
 
     def __init__(
-        self, time_limit: float | None, observer: Observer | None, activity: str = "searching"
+        self,
+        time_limit: float | None,
+        observer: Observer | None,
+        activity: str = "searching",
+        *,
+        spent: float = 0.0,
     ) -> None:
         self.observer = checked_observer(observer)
         self.activity = activity
@@ -93,7 +98,8 @@ class Run:
         self.sampled_from: float | None = None  # `done`, since when it has grown at a steady rate
         self._on_the_clock, self._is_interrupted = True, False
         self._limit = checked_time_limit(time_limit)
-        self._started = self._reported = time.perf_counter()
+        self._reported = time.perf_counter()
+        self._started = self._reported - spent
         self._effort: Counter[str] = Counter(nodes=0)
         self._lock = threading.Lock()
 
@@ -132,9 +138,15 @@ class Run:
             self._started += time.perf_counter() - paused
             self._on_the_clock = True
 
-    def call(self, work: Callable[[], Returned]) -> Returned:
-        """Do something that cannot be interrupted. If the run stops first, it is left behind."""
-        return self._result(Crew().start(work))
+    def call(self, work: Callable[[], Returned], *, grace: float = 0.0) -> Returned:
+        """Do something that cannot be interrupted. If the run stops first, it is left behind.
+
+        For its first `grace` seconds, it is waited for even if the run is over.
+        """
+        future = Crew().start(work)
+        if grace:
+            wait([future], grace)
+        return self._result(future)
 
     def exhaust(
         self, steps: Generator[Returned, None, None], on_step: Callable[[Returned], object]
