@@ -64,8 +64,8 @@ class CardinalityEncoder:
         return "pairwise" if size <= _MAX_PAIRWISE else "seqcounter"
 
     def tighten(self, literals: Literals, most: int) -> None:
-        """Require at most `most` true literals, in a way that makes each lower limit one clause."""
-        more_than = self._totalizer(literals)
+        """Require at most `most` true literals. Each later, lower limit is just one clause."""
+        more_than = self._totalizer(literals, up_to=max(1, most))
         if most < 0:
             self._cnf.add([])
         elif most < len(literals):
@@ -96,8 +96,8 @@ class CardinalityEncoder:
         if not literals:
             return []
         if literals not in self._unary_counts:
-            many_true = self._totalizer(literals)
-            many_false = self._totalizer(negations(literals))
+            many_true = self._totalizer(literals, up_to=len(literals))
+            many_false = self._totalizer(negations(literals), up_to=len(literals))
             # Either more than k are true or all the others are false, and never both.
             for more, fewer in zip(many_true, reversed(many_false), strict=True):
                 self._cnf.add([more, fewer])
@@ -105,10 +105,11 @@ class CardinalityEncoder:
             self._unary_counts[literals] = many_true
         return self._unary_counts[literals]
 
-    def _totalizer(self, literals: Literals) -> list[int]:
+    def _totalizer(self, literals: Literals, up_to: int) -> list[int]:
         """Return literals of which item k is forced once more than k of the given ones are true.
 
         A totalizer is a binary tree, in which each node adds the unary counts of its two children.
+        It counts only as far as item `up_to`. A dry run cannot know that yet, and prices all of it.
         """
         if literals in self._totalizers:
             return self._totalizers[literals]
@@ -117,7 +118,7 @@ class CardinalityEncoder:
             cnf.count(clauses_needed("totalizer", len(literals)))
             outputs = [cnf.new_variable() for _ in literals]
         else:
-            with ITotalizer(literals, len(literals), cnf.variables) as tree:
+            with ITotalizer(literals, min(up_to, len(literals)), cnf.variables) as tree:
                 cnf.clauses += tree.cnf.clauses
                 cnf.variables = max(cnf.variables, tree.top_id)
                 outputs = list(tree.rhs)
