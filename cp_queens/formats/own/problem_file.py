@@ -6,7 +6,7 @@ from typing import Any
 
 from cp_queens.errors import InputError, one_of, quoted, shorten, whole_number
 from cp_queens.expressions.migration import with_rows_from_the_top
-from cp_queens.formats.board_setup import Setup
+from cp_queens.formats.board_setup import CHOICES, Setup
 from cp_queens.formats.own.toml_text import LineFinder, assignment, parse_toml
 from cp_queens.formats.reading import Reading, Request, field_names, region_rules
 from cp_queens.formats.text import blaming, need_room
@@ -26,14 +26,13 @@ _LISTS = {  # the keys that list rules, and the type of each one's rules
     "exclude_diagonals": ExcludedDiagonal,
     "constraints": Formula,
 }
-_KEYS_OF_VERSION = {  # those that each version adds
-    1: ("version", "n", "variant", *_LISTS, "regions", "minimize", "maximize", "data"),
-    2: ("rows", "columns", "queens", "walls", "dominate", "allow_attacks", "stars"),
-    3: ("pieces", "armies", "peace", "line_of_sight"),
+_FIRST_KEYS = ("version", "n", "variant", *_LISTS, "regions", "minimize", "maximize", "data")
+_VERSION_OF_KEY = {  # the first version of the format that has each key
+    **dict.fromkeys(_FIRST_KEYS, 1),
+    "rows": 2,
+    "columns": 2,
+    **{name: choice.version for name, choice in CHOICES.items()},
 }
-_VERSION_OF_KEY = {key: version for version, keys in _KEYS_OF_VERSION.items() for key in keys}
-_FLAGS = ("dominate", "allow_attacks", "line_of_sight")
-_PLAIN_SETTINGS = ("variant", "queens", "stars", "armies", "peace", *_FLAGS)
 
 
 def read_toml(text: str, request: Request) -> Reading:
@@ -74,8 +73,9 @@ class _Reader:
         walls = self._walls(rows, columns)
         with blaming(self._lines.of_key("pieces")):
             pieces = _pieces(fields["pieces"]) if "pieces" in fields else []
-        settings = {key: fields[key] for key in _PLAIN_SETTINGS if key in fields}
-        setup = options.over(walls=walls, pieces=pieces, **settings)
+        choices = {key: fields[key] for key in CHOICES if key in fields}
+        choices.update(walls=walls, pieces=pieces)
+        setup = options.over(**choices)
         return setup.problem(rows, columns, fields.get("data"), has_regions="regions" in fields)
 
     def _check_settings(self) -> None:
@@ -84,11 +84,12 @@ class _Reader:
             if key not in self._fields:
                 continue
             value = self._fields[key]
+            kind = CHOICES[key].kind if key in CHOICES else None
             with blaming(self._lines.of_key(key)):
                 self._need_version(version, key)
-                if key in _FLAGS and not isinstance(value, bool):
+                if kind is bool and not isinstance(value, bool):
                     raise InputError(f"{key} is true or false, not {quoted(value)}")
-                if key in ("rows", "columns", "stars", "armies"):
+                if kind is int or key in ("rows", "columns"):
                     whole_number(value, key, least=1)
                 if key == "peace":
                     one_of(value, PEACES, key)
