@@ -20,6 +20,8 @@ __all__ = [
     "__version__",
     "all_different",
     "at",
+    "attacked",
+    "attackers",
     "check",
     "compare",
     "count",
@@ -31,7 +33,9 @@ __all__ = [
     "hint",
     "implies",
     "load",
+    "on",
     "optimize",
+    "pieces",
     "prove",
     "q",
     "sample",
@@ -46,7 +50,16 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cp_queens.errors import DisagreementError, IncompleteError, InputError
-    from cp_queens.expressions.operators import all_different, at, implies, q
+    from cp_queens.expressions.operators import (
+        all_different,
+        at,
+        attacked,
+        attackers,
+        implies,
+        on,
+        pieces,
+        q,
+    )
     from cp_queens.formats.load import load
     from cp_queens.observer import Observer, Progress
     from cp_queens.problems.board import Board
@@ -73,7 +86,7 @@ if TYPE_CHECKING:
 else:
     _HOMES = {
         "errors": "DisagreementError IncompleteError InputError",
-        "expressions.operators": "all_different at implies q",
+        "expressions.operators": "all_different at attacked attackers implies on pieces q",
         "formats.load": "load",
         "observer": "Observer Progress",
         "problems.board": "Board",

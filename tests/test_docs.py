@@ -96,7 +96,7 @@ def test_the_problem_files():
     assert listed(load(EXAMPLES / "regions.txt")) == [only]
 
 
-SLOW_EXAMPLES = ("crowded-chessboard", "n-plus-k-queens", "most-nightriders")
+SLOW_EXAMPLES = ("crowded-chessboard", "n-plus-k-queens", "most-nightriders", "gardners-counters")
 GALLERY = [
     pytest.param(path, id=path.stem, marks=[pytest.mark.slow] * (path.stem in SLOW_EXAMPLES))
     for path in sorted((EXAMPLES / "gallery").glob("*.toml"))

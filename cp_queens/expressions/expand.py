@@ -15,13 +15,13 @@ from cp_queens.errors import InputError
 from cp_queens.expressions import build, comparisons
 from cp_queens.expressions import sequences as seq
 from cp_queens.expressions.build import ExpressionError
-from cp_queens.expressions.context import Context, Function
+from cp_queens.expressions.context import Function
 from cp_queens.expressions.functions import ITERTOOLS, METHODS, as_all_different
 from cp_queens.expressions.language import Language
 from cp_queens.expressions.loops import Scope, unroll
 from cp_queens.expressions.operators import Expression
-from cp_queens.expressions.sequences import Budget, Items, Value, Variables, number
-from cp_queens.expressions.source import NO_QUOTES, Source
+from cp_queens.expressions.sequences import Budget, Items, Value, number
+from cp_queens.expressions.source import Source
 from cp_queens.expressions.syntax import TOO_DEEP, arguments_of, error_at, parse_syntax
 from cp_queens.expressions.tree import Node
 
@@ -78,7 +78,7 @@ class _Expander:
         self._data = data
         self._globals: dict[str, Value] = {}
         self.budget = Budget()
-        self._context = Context(language.board, Variables(language.values), self.budget)
+        self._context = language.context(self.budget)
 
     def run(self, finish: Callable[[Value, Budget], _Result]) -> _Result:
         """Return what `finish` makes of the value of the whole expression."""
@@ -293,9 +293,10 @@ class _Expander:
         parts = arguments_of(node)
         named: dict[str, Value | str] = {}
         match parts:
-            case [*others, ast.Constant(str(selector))]:
-                if not function.selects:
-                    raise ExpressionError(NO_QUOTES)
+            case [ast.Constant(str(kind)), *others] if function.takes_kind:
+                named["kind"] = kind
+                parts = others
+            case [*others, ast.Constant(str(selector))] if function.selects:
                 named["selector"] = selector
                 parts = others
         arguments = yield from _values_of(parts)

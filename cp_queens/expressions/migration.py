@@ -9,8 +9,13 @@ from cp_queens.expressions.language import Language
 from cp_queens.expressions.operators import Expression
 from cp_queens.expressions.sequences import Value, number
 from cp_queens.expressions.source import blanked
-from cp_queens.expressions.syntax import NEGATIVE_ROW
 
+# This works on the text, and not on its syntax tree, so that comments and spacing are kept.
+_NEGATIVE_ROW = re.compile(
+    r"""\b(?:at|attacked|attackers) [\s)]* \(
+        [\s(]* (?P<sign>-) [\s(]* [1-9][\d_]* [\s)]* ,""",
+    re.VERBOSE,
+)
 _LOOP_VARIABLES = re.compile(r"\bfor\b([\w\s,()\[\]]*?)\bin\b")
 
 
@@ -21,7 +26,7 @@ def with_rows_from_the_top(text: str, rows: int, columns: int, data: Collection[
     'at(n - 1, 0) or attacked(n - 2, -2)'
     """
     code = blanked(text)
-    signs = [match.span("sign") for match in NEGATIVE_ROW.finditer(code)]
+    signs = [match.span("sign") for match in _NEGATIVE_ROW.finditer(code)]
     if not signs:
         return text
     height = "n" if rows == columns else "rows"
@@ -40,9 +45,9 @@ def may_leave_the_rows(
     at = language.functions["at"]
     asked = []
 
-    def noting_the_row(context: Context, row: Value, column: Value) -> Value:
+    def noting_the_row(context: Context, row: Value, column: Value, **named: str) -> Value:
         asked.append(number(row))
-        return at.expand(context, row, column)
+        return at.expand(context, row, column, **named)
 
     functions = {**language.functions, "at": at._replace(expand=noting_the_row)}
     expand(source, language._replace(functions=functions), data)

@@ -57,6 +57,7 @@ class _Brackets(Enum):
     """What is written before and after a list of operands."""
 
     LIST = ("[", "]")
+    PAIR = ("(", ")")
     INDEX_OF_Q = ("q[", "]")
 
 
@@ -74,7 +75,7 @@ _Chunks: TypeAlias = "list[str | Expression]"
 _Flattened: TypeAlias = list[tuple[_Head, list[int]]]
 _Method: TypeAlias = Callable[["Expression", Operand], "Expression"]
 
-_FUNCTIONS_THAT_TEST = ("at", "implies", "all_different")
+_FUNCTIONS_THAT_TEST = ("at", "attacked", "implies", "all_different")
 
 
 def _binary(operator: _Operator) -> _Method:
@@ -279,6 +280,8 @@ def _syntax(head: _Head, operands: list[ast.expr]) -> ast.expr:
             return ast.Name(name)
         case _Brackets.LIST:
             return ast.List(operands)
+        case _Brackets.PAIR:
+            return ast.Tuple(operands)
         case _Brackets.INDEX_OF_Q:
             return ast.Subscript(ast.Name("q"), operands[0])
     assert isinstance(head, int | str)
@@ -356,6 +359,67 @@ def at(row: Operand, column: Operand, selector: str | None = None) -> Expression
     at(0, 0) + at(7, 7, 'white') == 1
     """
     return _selecting("at", [_row(row), _wrap(column)], selector)
+
+
+def attacked(row: Operand, column: Operand, selector: str | None = None) -> Expression:
+    """A test that a piece on another square attacks the one in that `row` and `column`.
+
+    It is false off the board. The `selector` names the colour, the kind or the group of the piece.
+
+    >>> ~attacked(0, 0, "black") | at(0, 1)
+    not attacked(0, 0, 'black') or at(0, 1)
+    """
+    return _selecting("attacked", [_row(row), _wrap(column)], selector)
+
+
+def attackers(row: Operand, column: Operand, selector: str | None = None) -> Expression:
+    """The number of pieces on other squares that attack the one in that `row` and `column`.
+
+    It is 0 off the board. The `selector` names the colour, the kind or the group to count.
+
+    >>> count(Problem(8).require(attackers(0, 0) == 2)).value
+    28
+    """
+    return _selecting("attackers", [_row(row), _wrap(column)], selector)
+
+
+def pieces(selector: str | None = None) -> Expression:
+    """The number of pieces on the board; with a `selector`, of that colour, kind or group.
+
+    >>> optimize(GridProblem(4, pieces=["knight"]), maximize=pieces("knight")).objective
+    8
+    """
+    return _selecting("pieces", [], selector)
+
+
+def on(squares: Iterable[Iterable[Operand]], selector: str | None = None) -> Expression:
+    """The number of pieces on the `squares`, each of which is a pair of a row and a column.
+
+    The `selector` names the colour, the kind or the group to count.
+
+    >>> on((r, r) for r in range(3)) <= 1
+    on([(0, 0), (1, 1), (2, 2)]) <= 1
+    """
+    if isinstance(squares, str) or not isinstance(squares, Iterable):
+        raise _not_squares(squares)
+    listed = Expression(_Brackets.LIST, *map(_pair, squares))
+    return _selecting("on", [listed], selector)
+
+
+def _pair(square: object) -> Expression:
+    if isinstance(square, str) or not isinstance(square, Iterable):
+        raise _not_squares(square)
+    parts = list(square)
+    if len(parts) != 2:
+        raise _not_squares(square)
+    return Expression(_Brackets.PAIR, *map(_wrap, parts))
+
+
+def _not_squares(given: object) -> InputError:
+    return InputError(
+        f"on takes a list of squares, such as [(0, 0), (1, 2)], but got {quoted(given)}; "
+        'rows and lines work in text: require("on(row(0)) == 2")'
+    )
 
 
 def implies(condition: Operand, consequence: Operand) -> Expression:

@@ -10,7 +10,6 @@ from cp_queens.expressions.context import Function
 
 MAX_CHARACTERS = 100_000
 MAX_BRACKETS = 100
-NO_QUOTES = "an expression holds numbers, not quoted text"
 
 _TERMS_PER_GROUP = 200
 _SHOWN_BEFORE_ERROR = 50
@@ -19,6 +18,7 @@ _SHOWN_FROM_ERROR = 40
 _QUOTED = r""""(?:[^"\\\r\n]|\\.)*"|'(?:[^'\\\r\n]|\\.)*'"""
 _COMMENT = r"#[^\r\n]*"
 _TOKEN = re.compile(rf"{_QUOTED}|\w+|\*\*|//|\S")
+_END_OF_ARGUMENT = re.compile(r" *[,)]")
 _END_OF_CALL = re.compile(r" *(, *)?\)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _WITHIN_A_SUM = {"+", "-", "*", "**", "//", "/", "%", ".", "~"}
@@ -112,12 +112,15 @@ class Source:
         self._end_sum(len(self._line))
 
     def _check_quoted(self, token: re.Match[str], previous: str) -> None:
-        """Refuse quoted text, unless it is the last argument of a function that takes it."""
+        """Refuse quoted text, unless it is a whole argument at the place where a call takes it."""
         function = self._brackets[-1].function
         is_closed = len(token[0]) > 1
-        is_last = previous in ("(", ",") and _END_OF_CALL.match(self._line, token.end())
-        if not (function and function.selects and is_closed and is_last):
-            raise self._error_at(NO_QUOTES, token.start())
+        if function is not None and is_closed:
+            is_first = previous == "(" and _END_OF_ARGUMENT.match(self._line, token.end())
+            is_last = previous in ("(", ",") and _END_OF_CALL.match(self._line, token.end())
+            if (function.takes_kind and is_first) or (function.selects and is_last):
+                return
+        raise self._error_at("an expression holds numbers, not quoted text", token.start())
 
     def _open(self, bracket: _Bracket) -> None:
         if len(self._brackets) > MAX_BRACKETS:

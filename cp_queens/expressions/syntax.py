@@ -6,19 +6,12 @@ import warnings
 from collections.abc import Collection
 from typing import TypeAlias
 
-from cp_queens.errors import InputError, shorten, suggestion
+from cp_queens.errors import InputError, quoted, shorten, suggestion
 from cp_queens.expressions.functions import ITERTOOLS, METHODS
 from cp_queens.expressions.language import Language
-from cp_queens.expressions.source import Source, blanked
+from cp_queens.expressions.source import Source
 
 TOO_DEEP = "this expression is nested too deeply: use a loop, or split it into several"
-
-NEGATIVE_ROW = re.compile(
-    r"""\b(?:at|attacked|attackers) [\s)]* \(
-        [\s(]* (?P<sign>-) [\s(]* (?P<row>[1-9][\d_]*) [\s)]* ,""",
-    re.VERBOSE,
-)
-"""A call whose row is written as a negative number, as in `at(-1, c)`, with any brackets."""
 
 Comprehension: TypeAlias = ast.GeneratorExp | ast.ListComp | ast.SetComp
 _Names: TypeAlias = frozenset[str]
@@ -76,6 +69,14 @@ _KEYWORD_ARGUMENTS = {
     "permutations": "r",
     "product": "repeat",
 }
+_LINE_ARGUMENTS = {  # the argument that may not be written as a negative number, and what it is
+    "at": (0, "row"),
+    "attacked": (0, "row"),
+    "attackers": (0, "row"),
+    "row": (0, "row"),
+    "column": (0, "column"),
+    "lines": (1, "row"),
+}
 
 
 def parse_syntax(source: Source, language: Language, data: Collection[str]) -> ast.expr:
@@ -90,7 +91,6 @@ def parse_syntax(source: Source, language: Language, data: Collection[str]) -> a
         if complaint := _complaint(node, scope, language):
             raise error_at(source, node, complaint)
         stack.extend(reversed(_children(source, node, scope)))
-    _refuse_negative_rows(source, language)
     return root
 
 
@@ -141,17 +141,6 @@ def _distance(match: re.Match[str], offset: int) -> int:
     return max(match.start() - offset, offset - match.end())
 
 
-def _refuse_negative_rows(source: Source, language: Language) -> None:
-    """Refuse `at(-1, c)`. It would always be false, and whoever writes it means the last row."""
-    if negative := NEGATIVE_ROW.search(blanked(source.code)):
-        row = shorten(negative["row"])
-        height = "n" if "n" in language.names else "rows"
-        raise source.error(
-            f"row -{row} is off the board; to count from the last row, write {height} - {row}",
-            negative.start("sign"),
-        )
-
-
 def _complaint(node: ast.expr, scope: _Names, language: Language) -> str | None:
     """Return what is wrong with a node itself, apart from its children, or None."""
     match node:
@@ -161,6 +150,9 @@ def _complaint(node: ast.expr, scope: _Names, language: Language) -> str | None:
             return "only whole numbers, True and False are allowed as values"
         case ast.Name(name) if name not in scope:
             return _name_complaint(name, scope, language)
+        case ast.Subscript(ast.Name("queens"), index) if "queens" not in scope:
+            row = quoted(index.value) if isinstance(index, ast.Constant) else "row"
+            return f"unknown name queens; the columns are q, so write q[{row}]"
         case ast.Call():
             return _call_complaint(node, scope, language)
         case ast.BinOp(op=op) | ast.UnaryOp(op=op):
@@ -190,8 +182,8 @@ def _name_complaint(name: str, scope: _Names, language: Language) -> str:
 
 def _hint(name: str, known: Collection[str], language: Language) -> str:
     """Return the end of a message about an unknown name, or "" if there is nothing to suggest."""
-    if name in language.advice:
-        return f"; {language.advice[name]}"
+    if advice := language.advice_on(name):
+        return f"; {advice}"
     return suggestion(name, known)
 
 
@@ -214,6 +206,23 @@ def _call_complaint(call: ast.Call, scope: _Names, language: Language) -> str | 
     for given in call.keywords:
         if given.arg is None or given.arg != _KEYWORD_ARGUMENTS.get(name):
             return f"{name}() takes no argument named {given.arg}; to compare, write =="
+    return _negative_line_complaint(name, call.args, language)
+
+
+def _negative_line_complaint(
+    function: str, arguments: list[ast.expr], language: Language
+) -> str | None:
+    """Refuse `at(-1, c)`. It would always be false, and whoever writes it means the last row."""
+    if function not in _LINE_ARGUMENTS:
+        return None
+    place, line = _LINE_ARGUMENTS[function]
+    match arguments[place:]:
+        case [ast.UnaryOp(ast.USub(), ast.Constant(int(back))), *_] if back > 0:
+            size = "n" if "n" in language.names else f"{line}s"
+            return (
+                f"{line} {quoted(-back)} is off the board; "
+                f"to count from the last {line}, write {size} - {quoted(back)}"
+            )
     return None
 
 

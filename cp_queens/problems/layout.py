@@ -22,7 +22,7 @@ from cp_queens.expressions.context import OPEN, Attacks
 from cp_queens.expressions.language import Language
 from cp_queens.problems.board import Batch, Board, Solution, Square, as_batch, spaced
 from cp_queens.problems.groups import ARMY_COLOURS, PieceGroup, selected
-from cp_queens.problems.kinds import kind_named
+from cp_queens.problems.kinds import KINDS, kind_named
 from cp_queens.problems.pieces import QUEEN, Piece
 from cp_queens.problems.position import Position, squares_text
 from cp_queens.problems.symmetry import ALL_SYMMETRIES, Symmetry
@@ -276,7 +276,7 @@ class RowLayout(Layout):
         return symmetry.boards(batch)
 
     def language(self) -> Language:
-        return language.of_rows(self)
+        return language.of_rows(self, KINDS)
 
     def variables(self, stated: Sequence[int]) -> Sequence[int]:
         return stated
@@ -388,7 +388,7 @@ class GridLayout(Layout):
         return np.where(images == last, 0, images).astype(np.int32)
 
     def language(self) -> Language:
-        return language.of_squares(self)
+        return language.of_squares(self, KINDS)
 
     def variables(self, stated: Sequence[Any]) -> Sequence[int]:
         values = [0] * self.literals

@@ -9,7 +9,19 @@ from itertools import combinations, product
 import pytest
 from helpers import brute_force, listed, python_value
 
-from cp_queens import GridProblem, InputError, Problem, at, count, export, implies, load, q
+from cp_queens import (
+    GridProblem,
+    InputError,
+    Problem,
+    at,
+    attacked,
+    attackers,
+    count,
+    export,
+    implies,
+    load,
+    q,
+)
 
 OUTSIDE = [(-1, 0), (-3, 1), (-9, 1), (3, 0), (9, 2), (0, -1), (1, 3), (-1, -1), (3, 3)]
 
@@ -29,6 +41,15 @@ def test_every_side_of_a_grid(function, variant):
         computed = f"{function}(queens - 9 + {r}, queens - 9 + {c})"
         for formula in problem.require(constant, computed).constraints:
             assert (formula.value(full) == 0) == ((r, c) in OUTSIDE), formula
+
+
+@pytest.mark.parametrize("variant", ["classic", "toroidal"])
+@pytest.mark.parametrize("function", [attacked, attackers])
+def test_attacks_off_a_board_with_one_queen_in_each_row(function, variant):
+    for r, c in [*OUTSIDE, (0, 0)]:
+        problem = Problem(3, variant=variant).require(function(r, c), function(q[1] + r, q[1] + c))
+        for formula in problem.constraints:
+            assert (formula.value([1, 0, 2]) == 0) == ((r, c) in OUTSIDE), formula
 
 
 @pytest.mark.parametrize(
@@ -69,6 +90,9 @@ def test_operators_take_a_negative_row_and_their_file_reads_back(file):
         (Problem(4), "True or at( (- 2), 0)", "n - 2"),
         (GridProblem(4), "attacked(  # last\n -(1), 0)", "n - 1"),
         (GridProblem(3, 4), "attackers(-3, 0, 'queen')", "rows - 3"),
+        (Problem(4), "on(row(-1))", "n - 1"),
+        (GridProblem(3, 4), "on(column(-2))", "columns - 2"),
+        (GridProblem(3, 4), "len(lines('rook', -1, 0))", "rows - 1"),
     ],
 )
 def test_a_row_written_as_a_negative_number_is_refused(problem, text, advice):

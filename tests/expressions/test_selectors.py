@@ -38,8 +38,8 @@ def test_quoted_text_is_refused_anywhere_else(text):
         selectors_in(text)
 
 
-def test_a_selector_needs_a_function_that_takes_one():
-    with pytest.raises(InputError, match="not quoted text"):
+def test_a_selector_is_text_that_names_some_pieces():
+    with pytest.raises(InputError, match="no piece here is 'white'"):
         Problem(4).require(at(0, 0, "white"))
     with pytest.raises(InputError, match="a selector is text"):
         at(0, 0, 1)

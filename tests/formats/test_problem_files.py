@@ -166,7 +166,7 @@ def test_more_forms(file, text, expected):
         ("variant = amazon\n....\n....\n....\n....", "line 1"),
         ("....\n....\n....\n....\nthen place a1", "line 5"),
         ("[1, 3, 0, 2]", "use check"),
-        ("version = 4\nn = 8\nnew = 1", "newer cpqueens"),
+        ("version = 5\nn = 8\nnew = 1", "newer cpqueens"),
         ("n = 8\nplace = [[0, 8]]", "line 2: square 0,8 is off"),
         ('n = 8\n\nconstraints = ["q[0] = 1"]', "line 3"),
         ("n = 8\n[data]\nplace = [[0, 1]]", "line 3: place is under"),

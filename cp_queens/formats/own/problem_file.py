@@ -18,7 +18,7 @@ from cp_queens.problems.pieces import VARIANTS, Leap, Piece, Ride
 from cp_queens.problems.problem import AnyProblem, Problem, with_objective
 from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region, Rule, placed
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 _LISTS = {  # the keys that list rules, and the type of each one's rules
     "place": Place,
@@ -33,6 +33,7 @@ _VERSION_OF_KEY = {  # the first version of the format that has each key
     "columns": 2,
     **{name: choice.version for name, choice in CHOICES.items()},
 }
+_KINDS_OF_VERSION_4 = ("counter", "pawn")  # with directed pieces, they are all that it adds
 
 
 def read_toml(text: str, request: Request) -> Reading:
@@ -49,7 +50,8 @@ class _Reader:
         self._lines = LineFinder(text)
         keys = ((key, f"{self._lines.of_key(key)}: ") for key in table)
         self._fields = dict(zip(field_names(keys, _VERSION_OF_KEY), table.values(), strict=True))
-        self._migrated_lines: list[str] = []
+        self._migrated_lines: list[str] = []  # those that had a negative row
+        self._mirrored_pieces: list[str] = []
 
     def read(self, options: Setup) -> Reading:
         problem = self._empty_board(options)
@@ -72,7 +74,7 @@ class _Reader:
             checked_data(fields.get("data", {}))
         walls = self._walls(rows, columns)
         with blaming(self._lines.of_key("pieces")):
-            pieces = _pieces(fields["pieces"]) if "pieces" in fields else []
+            pieces = self._pieces(fields["pieces"]) if "pieces" in fields else []
         choices = {key: fields[key] for key in CHOICES if key in fields}
         choices.update(walls=walls, pieces=pieces)
         setup = options.over(**choices)
@@ -116,6 +118,53 @@ class _Reader:
                 row, column, _ = _square(item, GridProblem(rows, columns))
             walls.append((row, column))
         return walls
+
+    def _pieces(self, table: object) -> list[tuple[Any, Any]]:
+        """Return each group that the key `pieces` names, with its count."""
+        pieces = []
+        if isinstance(table, list) and all(isinstance(name, str) for name in table):
+            pieces = [self._group(name, "any") for name in table]
+        elif isinstance(table, dict):
+            pieces = [self._group(name, value) for name, value in table.items()]
+        if not pieces or len(dict(pieces)) < len(pieces):
+            raise InputError(
+                'pieces names each group once, as {queen = 5, knight = "any"}, '
+                f"not {quoted(table)}"
+            )
+        stated_groups(dict(pieces), None)  # so that an error names this line
+        return pieces
+
+    def _group(self, name: str, value: object) -> tuple[Any, Any]:
+        """Return a group and its count. A kind of one's own has a table in place of the count."""
+        table = value if isinstance(value, dict) else {"count": value}
+        if unknown := table.keys() - {"count", "rides", "leaps", "directed"}:
+            raise InputError(
+                f"a piece has count, rides, leaps and directed, not {quoted(min(unknown))}"
+            )
+        count = table.get("count", "any")
+        colour, _, kind = name.rpartition(":")
+        if "rides" in table or "leaps" in table:
+            return (colour, self._own_piece(kind, table)), count
+        if "directed" in table:
+            raise InputError(f"directed is about rides and leaps, and {quoted(kind)} lists none")
+        if kind.strip().lower() in _KINDS_OF_VERSION_4:
+            self._need_version(4, f"the kind {kind.strip()}")
+        return name, count
+
+    def _own_piece(self, kind: str, table: dict[str, Any]) -> Piece:
+        rides = _as_list(table.get("rides", []))
+        leaps = _as_list(table.get("leaps", []))
+        if "directed" in table:
+            self._need_version(4, "directed")
+        if "directed" in table or self._fields.get("version", 3) >= 4:
+            return Piece(kind, rides, leaps, directed=table.get("directed", False))
+        # Before version 4, a step went in all directions, whatever its signs.
+        piece = Piece(kind, _unsigned(rides), _unsigned(leaps))
+        try:
+            Piece(kind, rides, leaps)
+        except InputError:  # they look like the steps of a directed piece
+            self._mirrored_pieces.append(kind)
+        return piece
 
     def _items(self, key: str) -> Iterator[tuple[str, Any]]:
         """Return each item of a key's list, after its line."""
@@ -187,12 +236,20 @@ class _Reader:
         return text
 
     def _remarks(self, problem: AnyProblem) -> tuple[str, ...]:
-        """Return the note that says what was migrated, if anything was."""
-        if not self._migrated_lines:
-            return ()
-        height = "n" if problem.layout.rows == problem.layout.columns else "rows"
-        lines = shorten(", ".join(dict.fromkeys(self._migrated_lines)))
-        return (f"counting negative rows from the end, so that -1 is {height} - 1 ({lines})",)
+        """Return the notes that say what was migrated."""
+        remarks = []
+        if self._migrated_lines:
+            height = "n" if problem.layout.rows == problem.layout.columns else "rows"
+            lines = shorten(", ".join(dict.fromkeys(self._migrated_lines)))
+            remarks.append(
+                f"counting negative rows from the end, so that -1 is {height} - 1 ({lines})"
+            )
+        for kind in dict.fromkeys(self._mirrored_pieces):
+            remarks.append(
+                f"taking the steps of {kind} in all directions "
+                "(for just those listed, write version = 4 and directed = true)"
+            )
+        return tuple(remarks)
 
 
 def _refuse_newer_version(table: dict[str, Any]) -> None:
@@ -204,34 +261,11 @@ def _refuse_newer_version(table: dict[str, Any]) -> None:
             )
 
 
-def _pieces(table: object) -> list[tuple[Any, Any]]:
-    """Return each group that the key `pieces` names, with its count."""
-    pieces: list[tuple[Any, Any]] = []
-    if isinstance(table, list) and all(isinstance(name, str) for name in table):
-        pieces = [(name, "any") for name in table]
-    elif isinstance(table, dict):
-        pieces = [_piece(name, value) for name, value in table.items()]
-    if not pieces or len(dict(pieces)) < len(pieces):
-        raise InputError(
-            f'pieces names each group once, as {{queen = 5, knight = "any"}}, not {quoted(table)}'
-        )
-    stated_groups(dict(pieces), None)  # so that an error names this line
-    return pieces
-
-
-def _piece(name: str, value: object) -> tuple[Any, Any]:
-    """Return a group and its count. A kind of one's own has a table in place of the count."""
-    if not isinstance(value, dict):
-        return name, value
-    if unknown := value.keys() - {"count", "rides", "leaps"}:
-        raise InputError(f"a piece has count, rides and leaps, not {quoted(min(unknown))}")
-    count = value.get("count", "any")
-    if value.keys() <= {"count"}:
-        return name, count
-    colour, _, kind = name.rpartition(":")
-    rides = _as_list(value.get("rides", []))
-    leaps = _as_list(value.get("leaps", []))
-    return (colour, Piece(kind, rides, leaps)), count
+def _unsigned(steps: Any) -> Any:
+    """Return a list of steps with the signs of its numbers dropped."""
+    if isinstance(steps, list):
+        return [_unsigned(each) for each in steps]
+    return abs(steps) if type(steps) is int else steps
 
 
 def _as_list(value: object) -> list[Any]:
@@ -323,6 +357,10 @@ def _text(problem: AnyProblem) -> str:
 
 def _version(problem: AnyProblem, settings: dict[str, Any]) -> int:
     """Return the oldest version of the format that can hold a problem."""
+    groups = problem.stated_groups if isinstance(problem, GridProblem) else ()
+    for piece in (group.piece for group in groups):
+        if piece.directed or (piece.name in _KINDS_OF_VERSION_4 and is_known_by_name(piece)):
+            return 4
     if any(isinstance(rule, Place) and rule.group for rule in problem.constraints):
         return 3
     return max(_VERSION_OF_KEY[key] for key in settings)
@@ -363,13 +401,18 @@ def _count_and_moves(group: PieceGroup) -> object:
         return group.size
     table: dict[str, object] = {"count": group.size}
     if piece.rides:
-        table["rides"] = _steps(piece.rides)
-    table["leaps"] = _steps(piece.leaps)  # even if empty, or the name would have to be known
+        table["rides"] = _steps(piece.rides, piece.directed)
+    # Leaps are listed even if there are none, or the name would have to be a known one.
+    table["leaps"] = _steps(piece.leaps, piece.directed)
+    if piece.directed:
+        table["directed"] = True
     return table
 
 
-def _steps(moves: tuple[Ride, ...] | tuple[Leap, ...]) -> list[tuple[int, ...]]:
-    """Return one step for each set of moves that are turns and mirror images of each other."""
+def _steps(moves: tuple[Ride, ...] | tuple[Leap, ...], directed: bool) -> list[tuple[int, ...]]:
+    """Return the steps to list. Unless they are directed, one stands for its mirror images too."""
+    if directed:
+        return [(move.rows, move.columns) for move in moves]
     steps = (tuple(sorted((abs(move.rows), abs(move.columns)))) for move in moves)
     return list(dict.fromkeys(steps))
 
