@@ -1,4 +1,4 @@
-// Making elements, and hearing of presses on them. Text goes in only as text, never as markup.
+// What both pages use to make elements and to follow a pointer. Text never goes in as markup.
 
 function svg(tag, attributes = {}, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -21,22 +21,25 @@ const SLIP = 10; // pixels that a finger may move in a tap
  * A finger may be about to scroll the page, so it counts only when it lifts or moves sideways.
  */
 function onPointer(element, press, drag = () => {}) {
-  let [down, isDragging] = [null, false];
-  const moved = (event) => [event.clientX - down.clientX, event.clientY - down.clientY].map(Math.abs);
+  let down = null; // the event that began the press
+  let isDragging = false;
+  const movedAcross = (event) => Math.abs(event.clientX - down.clientX);
+  const movedDown = (event) => Math.abs(event.clientY - down.clientY);
   element.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
-    [down, isDragging] = [event, event.pointerType === "mouse"];
+    down = event;
+    isDragging = event.pointerType === "mouse";
     element.setPointerCapture(event.pointerId);
     if (isDragging) press(event);
   });
   element.addEventListener("pointermove", (event) => {
     if (!down) return;
-    const [across, along] = moved(event);
-    isDragging ||= across > Math.max(SLIP, along);
+    if (movedAcross(event) > Math.max(SLIP, movedDown(event))) isDragging = true;
     if (isDragging) drag(event);
   });
   element.addEventListener("pointerup", (event) => {
-    if (down && !isDragging && Math.max(...moved(event)) <= SLIP) press(down);
+    const isTap = down && !isDragging && Math.max(movedAcross(event), movedDown(event)) <= SLIP;
+    if (isTap) press(down);
     down = null;
   });
   element.addEventListener("pointercancel", () => (down = null));

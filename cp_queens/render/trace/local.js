@@ -14,7 +14,7 @@ class LocalSearch extends Recording {
     this.hasRestarts = restarts > 0;
   }
 
-  /** The rows whose queens attack a square. */
+  /** Return the rows whose queens attack a square. */
   attackers(board, row, column) {
     const attacks = (r) => this.reach[Math.abs(row - r)].has((column - board[r]) * Math.sign(row - r));
     return [...board.keys()].filter(attacks);
@@ -82,15 +82,15 @@ class LocalPanel extends Panel {
       return view.at(square, "cost", ...(look ? [disc(look, 0.4)] : []), number);
     });
     const outcome = cost ? "open" : "solution";
-    const queen = (square, row) =>
-      view.queen(square, { square: board[row] === before.board[row] ? null : square, outcome });
+    const queen = (square, row) => view.queen(square, board[row] === before.board[row] ? null : outcome);
     view.paint([...view.clashLines(clashes), ...numbers, ...queens.map(queen)], queens);
   }
 }
 
 class CostChart {
   constructor(element, search, goTo) {
-    Object.assign(this, { element, search });
+    this.element = element;
+    this.search = search;
     this.most = search.steps.reduce((most, { cost }) => Math.max(most, cost), 1);
     this.last = Math.max(1, search.length);
     const follow = (event) => {
@@ -101,9 +101,11 @@ class CostChart {
     this.measure();
   }
 
+  /** Draw the axes and the whole curve, to fit the window. */
   measure() {
     const { clientWidth: width, clientHeight: height } = this.element.parentElement;
-    [this.left, this.floor] = [2.2 * rem(), height - 1.6 * rem()];
+    this.left = 2.2 * rem();
+    this.floor = height - 1.6 * rem();
     this.across = (width - this.left - rem()) / this.last;
     const y = (cost) => this.floor - ((this.floor - 1.8 * rem()) * cost) / this.most;
     this.points = this.search.steps.map(({ cost }, step) => [this.left + step * this.across, y(cost)]);

@@ -22,50 +22,58 @@ _MAX_UNFOLDED = 600  # characters of rules
 
 
 def page(trace: Trace) -> str:
-    scene, n = Scene.of(trace.problem), trace.n
+    """Return the page of a trace, as one file."""
+    scene = Scene.of(trace.problem)
     data = {
-        "n": n,
-        "placed": _numbered(sorted(scene.placed), n),
-        "runs": [
-            {"engine": printable(run.engine), "summary": summary(run), "ending": verdict(run)}
-            | (_local_run(run, trace) if isinstance(run, LocalRun) else _run(run, n))
-            for run in trace.runs
-        ],
+        "n": trace.n,
+        "placed": _numbered(sorted(scene.placed), trace.n),
+        "runs": [_stored_run(run, trace) for run in trace.runs],
     }
     return joined(
         "trace",
         _SCRIPTS,
         data,
         title=escape(title(trace.problem)),
-        rules=_rules(rules_beyond_title(trace.problem)),
+        rules=_list_of_rules(rules_beyond_title(trace.problem)),
         queen=svg.QUEEN,
         board=svg.board(Panel(scene, scene.placed, marks=Marks(names=True))),
     )
 
 
 def framed(trace: Trace) -> str:
-    """For a notebook. The frame keeps the page's styles and keys to itself."""
+    """Return the page in a frame, which keeps its styles and keys apart from a notebook's."""
     return (
         '<iframe title="The search, step by step" sandbox="allow-scripts" '
         f'style="width:100%;height:760px;border:0" srcdoc="{escape(page(trace))}"></iframe>'
     )
 
 
-def _rules(rules: list[str]) -> str:
-    state = "hidden" if not rules else "open" if sum(map(len, rules)) <= _MAX_UNFOLDED else ""
+def _list_of_rules(rules: list[str]) -> str:
+    """Return the rules as HTML. A long list starts folded."""
+    state = "open" if sum(map(len, rules)) <= _MAX_UNFOLDED else ""
+    if not rules:
+        state = "hidden"
     items = "".join(f"<li>{escape(rule)}</li>" for rule in rules)
     return f'<details id="rules" {state}><summary>Rules</summary><ul>{items}</ul></details>'
 
 
-def _run(run: TraceRun, n: int) -> dict[str, object]:
+def _stored_run(run: TraceRun | LocalRun, trace: Trace) -> dict[str, object]:
+    """Return what the scripts get of one engine's run."""
+    words = {"engine": printable(run.engine), "summary": summary(run), "ending": verdict(run)}
+    if isinstance(run, LocalRun):
+        return {**words, **_local_search(run, trace)}
+    return {**words, **_tree_search(run, trace.n)}
+
+
+def _tree_search(run: TraceRun, n: int) -> dict[str, object]:
     nodes = []
-    for node, (first, last) in zip(run.nodes, leaf_spans(run.nodes), strict=True):
+    for node, span in zip(run.nodes, leaf_spans(run.nodes), strict=True):
         fields = {
             "parent": node.parent,
             "square": node.square[0] * n + node.square[1],
             "outcome": node.outcome,
-            "first": first,
-            "last": last,
+            "first": span.first,
+            "last": span.last,
             "removed": _numbered(node.removed, n),
             "counted": _numbered(node.counted, n),
             "culprits": _numbered(node.culprits, n),
@@ -85,7 +93,7 @@ def _run(run: TraceRun, n: int) -> dict[str, object]:
     }
 
 
-def _local_run(run: LocalRun, trace: Trace) -> dict[str, object]:
+def _local_search(run: LocalRun, trace: Trace) -> dict[str, object]:
     """The tables of `climb` would be too many to store, so the page gets what they come from."""
     space = Landscape(simplified(trace.problem))
     return {

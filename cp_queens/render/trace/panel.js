@@ -1,10 +1,11 @@
 // Everything that is shown of one engine.
 
+/** A subclass adds the board and the history, and has `fit` and `draw`. */
 class Panel {
   constructor(parent, search, goTo, template) {
     this.search = search;
-    this.element = document.getElementById("panel").content.firstElementChild.cloneNode(true);
-    this.part(".history").prepend(document.getElementById(template).content.cloneNode(true));
+    this.element = byId("panel").content.firstElementChild.cloneNode(true);
+    this.part(".history").prepend(byId(template).content.cloneNode(true));
     parent.append(this.element);
     this.step = 0;
     this.part("h2").textContent = search.engine;
@@ -28,7 +29,7 @@ class Panel {
     this.draw(step);
   }
 
-  /** `words` are pairs of a style and a sentence, the most telling first. */
+  /** Show the totals, and the `words`: pairs of a style and a sentence, the most telling first. */
   tell(totals, words) {
     const figure = ([name, total]) =>
       html("div", name, html("dt", "", name), html("dd", "", grouped(total)));
@@ -67,26 +68,31 @@ class TreePanel extends Panel {
   }
 
   totals(node) {
-    return {
-      nodes: node ? node.id + 1 : 0,
-      failures: node?.failures ?? 0,
-      ...(this.search.hasChecks ? { checks: node?.checks ?? this.search.rootChecks } : {}),
-      solutions: node?.solutions ?? 0,
-    };
+    const totals = { nodes: node ? node.id + 1 : 0, failures: node?.failures ?? 0 };
+    if (this.search.hasChecks) totals.checks = node?.checks ?? this.search.rootChecks;
+    totals.solutions = node?.solutions ?? 0;
+    return totals;
   }
 
   words(node) {
+    const words = node ? this.wordsOnNode(node) : this.wordsAtStart();
+    const isLast = (node?.id ?? -1) === this.search.nodes.length - 1;
+    if (isLast) words.unshift(["ending", this.search.ending]);
+    return words;
+  }
+
+  wordsAtStart() {
     const { search } = this;
-    const isLast = (node?.id ?? -1) === search.nodes.length - 1;
-    const ending = isLast ? [["ending", search.ending]] : [];
-    if (!node) {
-      if (search.rootFailure) return [...ending, ["fail", `✗ Fails: ${search.rootFailure}.`]];
-      const start = ["move", `At the start: ${plural(search.open.length, "square")} open.`];
-      return [...ending, start, ...(isLast ? [] : [["detail", "Step, play, or click a node."]])];
-    }
-    const square = search.name(node.square);
+    if (search.rootFailure) return [["fail", `✗ Fails: ${search.rootFailure}.`]];
+    const words = [["move", `At the start: ${plural(search.open.length, "square")} open.`]];
+    if (search.nodes.length) words.push(["detail", "Step, play, or click a node."]);
+    return words;
+  }
+
+  wordsOnNode(node) {
+    const { search } = this;
     const back = node.takenBack ? `Take back ${plural(node.takenBack, "queen")}. ` : "";
-    const words = [...ending, ["move", `${back}Put a queen on ${square}.`]];
+    const words = [["move", `${back}Put a queen on ${search.name(node.square)}.`]];
     if (node.outcome === "fail") {
       // A reason may go on, after a colon, to list every square of a row.
       const [, gist, list] = node.reason.match(/^(.*?)(?:: (\d+,\d+ .*))?$/s);
@@ -105,7 +111,7 @@ class TreePanel extends Panel {
       const counts = plural(node.counted.length, "attack count");
       words.push(["detail", `Raises ${counts}, shown on white.`]);
     }
-    if (node.note) words.push(["detail", `${node.note[0].toUpperCase()}${node.note.slice(1)}.`]);
+    if (node.note) words.push(["detail", `${capital(node.note)}.`]);
     return words;
   }
 }

@@ -58,7 +58,10 @@ class Player {
       action();
     });
     // Only the keyboard leaves the focus on a button, so that Space still plays after a click.
-    addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
+    addEventListener("click", (event) => {
+      const isByPointer = event.detail > 0;
+      if (isByPointer) event.target.closest("button, summary")?.blur();
+    });
     addEventListener("hashchange", () => this.goTo(this.address.read()));
     addEventListener("beforeprint", () => {
       this.pause();
@@ -90,7 +93,8 @@ class Player {
   play() {
     if (this.step === this.last) this.show(0);
     byId("play").firstElementChild.textContent = "Pause";
-    let [before, owed] = [null, 1];
+    let before = null; // the time of the last frame
+    let owed = 1; // steps that are due, with their fraction
     const advance = (now) => {
       // A hidden tab gets no frames, and must not leap ahead when it is shown again.
       owed += (Math.min(250, now - (before ?? now)) / 1000) * byId("speed").value;
@@ -117,7 +121,8 @@ class Player {
 
 // Browsers stop a page that changes its address 100 times in half a minute. So after a burst of
 // changes, there is a pause before each further one.
-const [BURST, PAUSE] = [30, 500];
+const BURST = 30;
+const PAUSE = 500; // milliseconds
 
 /** An address that ends in #1000, or in #1,000, is that of step 1,000. */
 class Address {

@@ -1,6 +1,7 @@
 // One engine's recorded search. Nothing here knows how queens attack: it only replays the record.
 // A square is the number row * n + column. Step 0 is the empty board, and step k shows node k - 1.
 
+/** What a tree search and a local search have in common. It has every key of its `run` in page.py. */
 class Recording {
   constructor(run, n, placed) {
     Object.assign(this, run, { n, placed });
@@ -25,42 +26,41 @@ class Search extends Recording {
     this.given = placed.filter((square) => !this.open.includes(square)); // these are never nodes
     this.root = { depth: -1, children: [], first: 0, last: 0, failures: 0, solutions: 0 };
     this.levels = 0;
-    let previous = this.root;
-    this.nodes.forEach((node, id) => {
-      const above = node.parent === undefined ? this.root : this.nodes[node.parent];
-      Object.assign(node, {
-        id,
-        above,
-        children: [],
-        depth: above.depth + 1,
-        takenBack: previous.depth - above.depth,
-        failures: previous.failures + (node.outcome === "fail"),
-        solutions: previous.solutions + (node.outcome === "solution"),
-      });
-      for (const key of ["removed", "counted", "culprits", "clashes"]) node[key] ??= [];
-      above.children.push(node);
-      this.levels = Math.max(this.levels, node.depth + 1);
-      this.root.last = node.last;
-      previous = node;
-    });
+    this.nodes.forEach((node, id) => this.link(node, id));
     this.length = this.nodes.length;
     this.leaves = this.root.last + 1;
     this.keepsCounts = this.nodes.some((node) => node.counted.length);
-    this.solutionSteps = this.nodes.filter((n) => n.outcome === "solution").map((n) => n.id + 1);
+    this.solutionSteps = this.nodes.filter((node) => node.outcome === "solution").map((node) => node.id + 1);
   }
 
-  /** Past its last node a search stays where it ended. Null before the first. */
+  /** Hang a node in the tree, and give it the totals so far. */
+  link(node, id) {
+    const previous = this.nodes[id - 1] ?? this.root;
+    node.id = id;
+    node.above = this.nodes[node.parent] ?? this.root;
+    node.above.children.push(node);
+    node.children = [];
+    node.depth = node.above.depth + 1;
+    node.takenBack = previous.depth - node.above.depth;
+    node.failures = previous.failures + Number(node.outcome === "fail");
+    node.solutions = previous.solutions + Number(node.outcome === "solution");
+    for (const key of ["removed", "counted", "culprits", "clashes"]) node[key] ??= []; // left out if empty
+    this.levels = Math.max(this.levels, node.depth + 1);
+    this.root.last = node.last;
+  }
+
+  /** Return the node of a step, or null at step 0. Past its last node a search stays where it ended. */
   nodeAt(step) {
     return this.nodes[Math.min(step, this.nodes.length) - 1] ?? null;
   }
 
   pathTo(node) {
     const path = [];
-    for (; node && node !== this.root; node = node.above) path.unshift(node);
+    for (let each = node; each && each !== this.root; each = each.above) path.unshift(each);
     return path;
   }
 
-  /** The queens, the open squares and the attack counts, once a node is made. */
+  /** Return the queens, the filled rows, the open squares and the attack counts, once a node is made. */
   stateAt(node) {
     const path = this.pathTo(node);
     const queens = path.map((each) => each.square);

@@ -16,9 +16,12 @@ _MAX_RULES_IN_TITLE = 50  # characters
 
 
 def log(trace: Trace) -> str:
-    """A line for each node, indented by its depth; or for each state of a local search."""
-    runs = (_states(run) if isinstance(run, LocalRun) else _lines(run) for run in trace.runs)
-    return "\n".join("".join(f"{one_line(line)}\n" for line in lines) for lines in runs)
+    """Return a line for each node, indented by its depth, or for each state of a local search."""
+    blocks = []
+    for run in trace.runs:
+        lines = _states(run) if isinstance(run, LocalRun) else _nodes(run)
+        blocks.append("".join(f"{one_line(line)}\n" for line in lines))
+    return "\n".join(blocks)
 
 
 def _states(run: LocalRun) -> Iterator[str]:
@@ -45,12 +48,15 @@ def moves(run: LocalRun) -> Iterator[str]:
             yield "the queen stays"
 
 
-def _lines(run: TraceRun) -> Iterator[str]:
+def _nodes(run: TraceRun) -> Iterator[str]:
     yield run.engine
     solutions = iter(run.solutions)
     for node in run.nodes:
-        parts = [f"removes {named(*node.removed)}"] if node.removed else []
-        parts += [node.note] if node.note else []
+        parts = []
+        if node.removed:
+            parts.append(f"removes {named(*node.removed)}")
+        if node.note:
+            parts.append(node.note)
         if node.outcome == "fail":
             parts.append(f"fails: {node.reason}")
         elif node.outcome == "solution":
@@ -60,6 +66,7 @@ def _lines(run: TraceRun) -> Iterator[str]:
 
 
 def title(problem: Problem) -> str:
+    """Return the size and the variant, with the rules if they are short, or else their number."""
     rules = _rules(problem)
     parts = [f"{problem.n} × {problem.n}"]
     if problem.variant != "classic":
@@ -71,7 +78,7 @@ def title(problem: Problem) -> str:
 
 
 def rules_beyond_title(problem: Problem) -> list[str]:
-    """All the rules, if they are too long for the title."""
+    """Return all the rules if they are too long for the title, and otherwise none."""
     rules = _rules(problem)
     return rules if sum(map(len, rules)) > _MAX_RULES_IN_TITLE else []
 

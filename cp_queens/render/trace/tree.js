@@ -10,7 +10,10 @@ const SHAPES = {
 class TreeView {
   /** `goTo` takes a step. `onDraw` hears which leaves are in view. */
   constructor(element, search, goTo, onDraw) {
-    Object.assign(this, { element, search, onDraw, window: element.parentElement });
+    this.element = element;
+    this.window = element.parentElement;
+    this.search = search;
+    this.onDraw = onDraw;
     this.node = null;
     // Not on click, because during play an element is gone before a click on it ends.
     onPointer(element, (event) => {
@@ -19,16 +22,16 @@ class TreeView {
     });
     element.addEventListener("pointerover", (event) => {
       const node = search.nodes[event.target.closest("[data-id]")?.dataset.id];
-      const about = node && (node.reason ?? search.name(node.square));
-      this.window.title = node ? `Step ${grouped(node.id + 1)}: ${about}` : "";
+      this.window.title = node ? `Step ${grouped(node.id + 1)}: ${node.reason ?? search.name(node.square)}` : "";
     });
     element.addEventListener("wheel", (event) => this.pan(event), { passive: false });
     this.measure();
   }
 
+  /** Fit the nodes to the window: their `radius`, the `room` in leaves, and the gaps `across` and `down`. */
   measure() {
     const { search } = this;
-    const [width, height] = [this.window.clientWidth, this.window.clientHeight];
+    const { clientWidth: width, clientHeight: height } = this.window;
     const least = rem() * (search.n > 10 ? 0.95 : 0.76);
     const roomy = Math.min(height / (search.levels + 1) / 2.6, width / search.leaves / 2.6);
     this.radius = clamp(roomy, least, 1.2 * rem());
@@ -54,7 +57,7 @@ class TreeView {
     this.draw();
   }
 
-  /** For a tree that is taller than its window. This makes the browser lay the page out. */
+  /** Scroll a tree that is taller than its window. This makes the browser lay the page out. */
   scrollToNode() {
     const y = this.y(this.node?.depth ?? -1);
     const { scrollTop, clientHeight } = this.window;
@@ -77,9 +80,13 @@ class TreeView {
     const latest = this.node?.id ?? -1;
     const edges = { "to-come": "", past: "", "on-path": "" };
     const nodes = [];
+    const lookOf = (node) => {
+      if (path.has(node)) return "on-path";
+      return node.id > latest ? "to-come" : "past";
+    };
     const visit = (above) => {
       for (const node of above.children) {
-        const look = path.has(node) ? "on-path" : node.id > latest ? "to-come" : "past";
+        const look = lookOf(node);
         edges[look] += `M${this.point(above)}L${this.point(node)}`;
         if (node.last < this.left || node.first > right) continue;
         nodes.push(this.mark(node, look));
@@ -87,8 +94,7 @@ class TreeView {
       }
     };
     visit(search.root);
-    const [cx, cy] = [this.x(search.root), this.top];
-    const root = svg("circle", { class: "root", "data-id": -1, cx, cy, r: 0.6 * this.top });
+    const root = svg("circle", { class: "root", "data-id": -1, cx: this.x(search.root), cy: this.top, r: 0.6 * this.top });
     const line = ([look, d]) => svg("path", { class: `edge ${look}`, d });
     this.element.replaceChildren(...Object.entries(edges).map(line), root, ...nodes);
     this.onDraw(this.left, this.room);
@@ -136,7 +142,8 @@ class TreeView {
 
 class Overview {
   constructor(element, search, goTo) {
-    Object.assign(this, { element, search });
+    this.element = element;
+    this.search = search;
     this.leaves = search.nodes.filter((node) => !node.children.length);
     const follow = (event) => {
       const { left, width } = element.getBoundingClientRect();
@@ -147,12 +154,14 @@ class Overview {
     onPointer(element, follow, follow);
   }
 
-  /** Only when its size changes. */
+  /** Draw the strip, which is needed only when its size changes. */
   paint() {
     const canvas = this.element.querySelector("canvas");
-    const width = (canvas.width = canvas.clientWidth * devicePixelRatio);
-    const height = (canvas.height = canvas.clientHeight * devicePixelRatio);
-    const [across, r] = [width / this.search.leaves, height / 8];
+    canvas.width = canvas.clientWidth * devicePixelRatio;
+    canvas.height = canvas.clientHeight * devicePixelRatio;
+    const { width, height } = canvas;
+    const across = width / this.search.leaves;
+    const r = height / 8; // of a diamond
     const down = (height - r) / this.search.levels;
     const pen = canvas.getContext("2d");
     const colour = (name) => getComputedStyle(canvas).getPropertyValue(name);
@@ -162,14 +171,17 @@ class Overview {
     }
     pen.fillStyle = colour("--solution");
     for (const leaf of this.leaves.filter((node) => node.outcome === "solution")) {
-      const [x, y] = [(leaf.first + 0.5) * across, height - r];
+      const x = (leaf.first + 0.5) * across;
+      const y = height - r;
       pen.fill(new Path2D(`M${x} ${y - r}l${r} ${r}l${-r} ${r}l${-r} ${-r}z`));
     }
   }
 
+  /** Frame the leaves that the window on the tree shows. */
   frame(left, room) {
     const { style } = this.element.querySelector(".in-view");
-    [style.left, style.width] = [this.share(left), this.share(room)];
+    style.left = this.share(left);
+    style.width = this.share(room);
   }
 
   show(node) {
