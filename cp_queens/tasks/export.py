@@ -23,7 +23,7 @@ from cp_queens.tasks.walkthrough import walkthrough
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar
 
-    from cp_queens.engines.sat.encoding import Encoding
+    from cp_queens.engines.sat.encoding import SatEncoding
 
 
 class Options(NamedTuple):
@@ -56,7 +56,9 @@ def _minizinc(problem: AnyProblem, options: Options) -> str:
     return text
 
 
-def as_cnf(problem: AnyProblem, purpose: str, run: Run, *, with_cost: bool = False) -> "Encoding":
+def as_cnf(
+    problem: AnyProblem, purpose: str, run: Run, *, with_cost: bool = False
+) -> "SatEncoding":
     """Encode the model as it was stated. So that there is little to trust, only its counts are
     recognised, and no other pass runs.
 
@@ -180,9 +182,9 @@ def to_cpsat(
                 f"a CP-SAT model cannot hold {rule}, which is plain Python; "
                 "write it as an expression, or as a Constraint with post"
             )
-    from cp_queens.engines.cpsat.encoding import Encoding
+    from cp_queens.engines.cpsat.encoding import CpEncoding
 
-    encoding = Encoding(lowered)
+    encoding = CpEncoding(lowered)
     if objective and (goal := problem.objective):
         value = encoding.encoder.defined_value(goal.formula.tree)
         (encoding.model.minimize if goal.sign > 0 else encoding.model.maximize)(value)

@@ -33,7 +33,7 @@ from cp_queens.tasks.result import Result, attributes
 from cp_queens.threads import thread_count
 
 if TYPE_CHECKING:
-    from cp_queens.engines.sat.encoding import Encoding
+    from cp_queens.engines.sat.encoding import SatEncoding
 
 _README = """\
 The claim
@@ -133,11 +133,12 @@ def prove(
     threads = thread_count(jobs)
     claim: Literal["count", "optimum"] = "optimum" if problem.objective else "count"
     with ProofFolder(output) as folder:
-        # The first file is written before the search, so that a full disk costs no work.
-        folder.write("problem.toml", [write_toml(problem).encode()])
         run = Run(time_limit, observer, "finding the boards")
         with Ending() as ending:
-            certificate = _certify(problem, run, threads)
+            encoding = as_cnf(problem, "a proof", run, with_cost=True)
+            # The first file is written before the search, so that a full disk costs no work.
+            folder.write("problem.toml", [write_toml(problem).encode()])
+            certificate = _certify(problem, encoding, run, threads)
         if ending.status != "complete":
             return Proof(ending.status, claim, None, None, run.stats(), folder.path)
         count = len(certificate.boards)
@@ -158,9 +159,8 @@ def prove(
     return proof.about(problem)
 
 
-def _certify(problem: AnyProblem, run: Run, threads: int) -> _Certificate:
+def _certify(problem: AnyProblem, encoding: "SatEncoding", run: Run, threads: int) -> _Certificate:
     """Find the boards, and prove that there is no other, or no better one."""
-    encoding = as_cnf(problem, "a proof", run, with_cost=True)
     if problem.objective:
         boards, objective = _demand_better_than_best(problem, encoding, run, threads)
     else:
@@ -170,7 +170,7 @@ def _certify(problem: AnyProblem, run: Run, threads: int) -> _Certificate:
 
 
 def _rule_out_every_board(
-    problem: AnyProblem, encoding: "Encoding", run: Run, threads: int
+    problem: AnyProblem, encoding: "SatEncoding", run: Run, threads: int
 ) -> Batch:
     """Return all the solutions, and add a clause against each to the formula."""
     model = model_of(problem, run)
@@ -189,7 +189,7 @@ def _rule_out_every_board(
 
 
 def _demand_better_than_best(
-    problem: AnyProblem, encoding: "Encoding", run: Run, threads: int
+    problem: AnyProblem, encoding: "SatEncoding", run: Run, threads: int
 ) -> tuple[Batch, Score | None]:
     """Return a best board, if there is one, and its objective. Add "better" to the formula."""
     model = model_of(problem, run)
@@ -210,7 +210,7 @@ def _verified(problem: AnyProblem, found: list[Batch]) -> Batch:
     return boards
 
 
-def _refutation(encoding: "Encoding", run: Run) -> list[str]:
+def _refutation(encoding: "SatEncoding", run: Run) -> list[str]:
     with run.off_the_clock():
         from cp_queens.engines.sat.solver import refute
     run.activity = "proving"

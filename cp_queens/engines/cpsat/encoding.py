@@ -27,7 +27,7 @@ from cp_queens.model.rewriting import sides_as_pairs
 from cp_queens.problems.board import Batch
 
 
-class Encoding:
+class CpEncoding:
     """A CP-SAT `model` with all the constraints, except a user's Python that has no `post`.
 
     `queens` are its main variables: each row's column, or a Boolean for each square and group.

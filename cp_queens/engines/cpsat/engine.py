@@ -8,7 +8,7 @@ from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
 from cp_queens.engines.cpsat import branching, relaxation
 from cp_queens.engines.cpsat.branching import Order
-from cp_queens.engines.cpsat.encoding import Encoding
+from cp_queens.engines.cpsat.encoding import CpEncoding
 from cp_queens.engines.cpsat.expressions import Linear
 from cp_queens.engines.cpsat.parameters import Tuning, plain_search, solver_for, worker_settings
 from cp_queens.engines.cpsat.refusals import refuse_unsafe_settings
@@ -28,7 +28,7 @@ class CpPlain:
         self._order = Order() if job.in_order else branching.chosen_order(job)
         self._budgets = self._guiding_budgets()
         default_formulation = "boolean" if self._budgets else "alldifferent"
-        self._encoding = Encoding(job.model, job.settings.get("model", default_formulation))
+        self._encoding = CpEncoding(job.model, job.settings.get("model", default_formulation))
         self._follows_post = branching.follows_post(
             self._encoding.model, job, observer, is_sorted=job.in_order
         )

@@ -13,7 +13,7 @@ from functools import partial
 from ortools.sat.python.cp_model import CpSolver
 
 from cp_queens.engines.cpsat import branching, relaxation
-from cp_queens.engines.cpsat.encoding import Encoding
+from cp_queens.engines.cpsat.encoding import CpEncoding
 from cp_queens.engines.cpsat.parameters import (
     Tuning,
     has_small_numbers,
@@ -37,7 +37,7 @@ class CpOptimizer:
         assert lowered.cost
         has_table_sums = relaxation.pays(lowered, [lowered.cost]) or relaxation.budgets(lowered)
         formulation = job.settings.get("model", "boolean" if has_table_sums else "alldifferent")
-        self._encoding = Encoding(lowered, formulation)
+        self._encoding = CpEncoding(lowered, formulation)
         self._model = self._encoding.model
         self._queens = self._encoding.queens
         self._cost = self._encoding.encoder.defined_value(lowered.cost)

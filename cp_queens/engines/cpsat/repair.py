@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 
-from cp_queens.engines.cpsat.encoding import Encoding
+from cp_queens.engines.cpsat.encoding import CpEncoding
 from cp_queens.engines.cpsat.expressions import Literal
 from cp_queens.engines.cpsat.parameters import safe_solver
 from cp_queens.engines.cpsat.solving import Found, improving
@@ -28,7 +28,7 @@ def breaking_fewest(
         least: So many are known to have to go.
         effort: Counts the work.
     """
-    encoding = Encoding(bare)
+    encoding = CpEncoding(bare)
     kept = []
     for constraints in rules:
         kept.append(encoding.encoder.all_of(_holds(encoding, each) for each in constraints))
@@ -46,7 +46,7 @@ def breaking_fewest(
     return codes()
 
 
-def _holds(encoding: Encoding, constraint: Cardinality | Holds) -> Literal:
+def _holds(encoding: CpEncoding, constraint: Cardinality | Holds) -> Literal:
     """Return a literal that is true only on boards that meet a constraint."""
     if isinstance(constraint, Holds):
         return encoding.encoder.holds(constraint.tree)

@@ -20,7 +20,9 @@ from cp_queens.problems.pieces import ROOK, Piece
 from cp_queens.problems.walker import Walker
 
 
-def encode(model: Model, at_most_one: str | None = None, *, with_cost: bool = False) -> "Encoding":
+def encode(
+    model: Model, at_most_one: str | None = None, *, with_cost: bool = False
+) -> "SatEncoding":
     """Return the model's formula, or refuse it unbuilt if it has too many clauses.
 
     Args:
@@ -31,10 +33,10 @@ def encode(model: Model, at_most_one: str | None = None, *, with_cost: bool = Fa
     """
     if model.by_rows:  # the lines alone may be too many even to count
         check_size(model.layout.literals * len(model.piece.rides))
-    dry_run = Encoding(model, at_most_one, is_dry_run=True)
+    dry_run = SatEncoding(model, at_most_one, is_dry_run=True)
     if with_cost and model.cost:
         dry_run.require_cost_below(model.cost.low)  # the lowest ceiling takes the most clauses
-    return Encoding(model, at_most_one)
+    return SatEncoding(model, at_most_one)
 
 
 class _SignedCount(NamedTuple):
@@ -53,7 +55,7 @@ class _SignedCount(NamedTuple):
         return limit - self.offset + len(self.minus)
 
 
-class Encoding:
+class SatEncoding:
     """A model with its formula, `cnf`. `variable_of[literal]` is a literal's SAT variable."""
 
     def __init__(self, model: Model, at_most_one: str | None, *, is_dry_run: bool = False) -> None:
@@ -127,13 +129,14 @@ class Encoding:
             self._require(constraint.tree)
 
     def _add_sum(self, total: WeightedSum) -> None:
-        """A sum that only adds and subtracts squares is a count. Any other is an expression."""
+        """Encode a sum as a count if it only adds and subtracts squares, and else as a tree."""
         weights = dict(zip(total.literals, total.weights, strict=True))
         count = self._as_count(WeightedCount(weights, 0))
         if count is None:
             for tree in TreeWriter(self.model.layout).trees(total):
                 self._require(tree)
             return
+        # A lower limit on the sum is an upper limit on its opposite.
         opposite = _SignedCount(count.minus, count.plus, 0)
         for side, limit in ((count, total.high), (opposite, -total.low)):
             if limit >= len(side.plus):
@@ -154,7 +157,9 @@ class Encoding:
 
     def _as_count(self, total: WeightedCount | None) -> _SignedCount | None:
         """Return a sum as a count, if it only adds and subtracts squares."""
-        if total is None or not total.weights or not {1, -1}.issuperset(total.weights.values()):
+        if total is None or not total.weights:
+            return None
+        if any(abs(weight) != 1 for weight in total.weights.values()):
             return None
         plus = self._variables(literal for literal, weight in total.weights.items() if weight > 0)
         minus = self._variables(literal for literal, weight in total.weights.items() if weight < 0)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from cp_queens.engines.protocols import Batches, Bounds, Effort, Incumbent, Job, Subproblem
-from cp_queens.engines.sat.encoding import Encoding, encode
+from cp_queens.engines.sat.encoding import SatEncoding, encode
 from cp_queens.engines.sat.solver import DEFAULT_SOLVER, SatSolver
 from cp_queens.problems.board import as_batch
 
@@ -60,7 +60,7 @@ class SatOptimizer:
 
 
 def _all_boards(
-    encoding: Encoding, job: Job, effort: Effort, assumptions: Sequence[int] = ()
+    encoding: SatEncoding, job: Job, effort: Effort, assumptions: Sequence[int] = ()
 ) -> Batches:
     """Yield each board of the formula once, and an empty batch between the steps of a solve."""
     no_boards = as_batch([], encoding.model.layout.width)

@@ -13,7 +13,7 @@ import pysolvers
 from pysat.solvers import Solver
 
 from cp_queens.engines.protocols import Effort
-from cp_queens.engines.sat.encoding import Encoding
+from cp_queens.engines.sat.encoding import SatEncoding
 from cp_queens.errors import DisagreementError, InputError
 from cp_queens.problems.board import Batch
 
@@ -25,7 +25,7 @@ class SatSolver:
     """An incremental solver for a formula that may gain clauses between two solves."""
 
     def __init__(
-        self, encoding: Encoding, name: str = DEFAULT_SOLVER, *, with_proof: bool = False
+        self, encoding: SatEncoding, name: str = DEFAULT_SOLVER, *, with_proof: bool = False
     ) -> None:
         self.has_board = False
         self._encoding = encoding
@@ -86,7 +86,7 @@ class ProvingSolver(SatSolver):
     PySAT has it write the log to a temporary file, through a C stream whose errors are ignored.
     """
 
-    def __init__(self, encoding: Encoding) -> None:
+    def __init__(self, encoding: SatEncoding) -> None:
         super().__init__(encoding, with_proof=True)
         self._file = self._solver.solver.prfile
         self._stream = self._solver.solver.prfp
@@ -125,7 +125,7 @@ def _lost_proof(reason: str | None) -> InputError:
     )
 
 
-def refute(encoding: Encoding, effort: Effort) -> Generator[list[str], None, None]:
+def refute(encoding: SatEncoding, effort: Effort) -> Generator[list[str], None, None]:
     """Yield the lines of a DRAT proof that the formula has no solution.
 
     They all come in the last step. The steps before it are empty, and only allow a stop.

@@ -95,6 +95,7 @@ def test_a_formula_that_is_too_large_is_refused_before_it_is_built(monkeypatch, 
         count(problem, engine="sat")
 
 
+@pytest.mark.slow
 def test_every_solver_takes_trivial_formulas():
     """In a process of its own, since maplesat crashed on a formula without clauses."""
     ran = python(
