@@ -66,6 +66,11 @@ class Optimum(Result):
                 boards.extend(solutions_of(self.problem, batch))
         return boards
 
+    @property
+    def board(self) -> Any:
+        """The first of the best boards, or None if none was found."""
+        return self.boards[0] if self.boards else None
+
     def json_keys(self) -> dict[str, object]:
         """These keys follow the boards, which are written as they are by `solve`."""
         keys = attributes(self, "engine", "status", "count", "objective", "bound", "stats")

@@ -2,6 +2,7 @@
 
 import re
 
+from differential.lines import RIDERS
 from differential.moves import colour_of, kind_of
 
 DATA = {"w": [3, -1, 0, 2], "t": [[1, 2, 0], [0, -2, 5], [4, 1, 1]], "g": [[1], [], [2, 0, 3]]}
@@ -110,10 +111,48 @@ ON_A_GRID = {
     ],
     "objective": ["pieces()"] * 3,
 }
+# No value here may depend on the order of the lines, or of the squares in one.
+SQUARES_AND_LINES = {
+    "rider": [repr(kind) for kind in RIDERS],
+    "squares": [
+        *("row(<row>)", "row(<k> - 1)", "column(<k>)", "column(<k> - 1)", "free", "free[::2]"),
+        "[(<square>), (<square>), (<k> - 1, <k>)]",
+        "[(r, c) for r, c in free if at(r - 1, c + 1) or r == c]",
+        "[s for line in lines(<rider>, <square>) for s in line]",
+    ],
+    "truth": ["(on(<squares>) <compare> <k>)"],
+    "measure": [
+        *("on(<squares>)", "on(<squares>)", "attackers(<square>)"),
+        "sum(on(line) == <k> for line in lines(<rider>, <square>))",
+    ],
+    "rule": ["all(on(line) <= 1 + <k> // 2 for line in lines(<rider>, <square>))"],
+}
+ON_A_SMALL_BOARD = {
+    "squares": [
+        "squares",
+        "row(<variable> - 1)",
+        "column(<variable>)",
+        "{(<variable>, <k>), (<square>)}",
+    ],
+    "measure": [
+        *("sum(on(line) > 1 for line in lines(<rider>))", "pieces() - on(<squares>)"),
+        "sum(len(line) * on(line) for line in lines(<rider>, <variable> - 1, <k>))",
+    ],
+    "rule": [
+        *["all(on(line) <= 1 + <k> // 2 for line in lines(<rider>))"] * 2,
+        "any(on(line) <compare> 2 for line in lines(<rider>))",
+        "all(at(r, c) or any(on(line) for line in lines(<rider>, r, c)) for r, c in squares)",
+    ],
+    "operation": ["on([(<a>, <a>), (<square>)])", "on(column(<a> + 0))"],
+}
 WITH_PIECES = {
     "variable": ["pieces(<selector>)", "attackers(<square>, <selector>)"],
     "truth": ["at(<square>, <selector>)", "attacked(<square>, <selector>)"],
-    "measure": ["sum((r - c) * at(r, c, <selector>) for r, c in free)"],
+    "measure": [
+        "sum((r - c) * at(r, c, <selector>) for r, c in free)",
+        "on(<squares>, <selector>)",
+    ],
+    "rule": ["all(on(line, <selector>) <= 1 for line in lines(<rider>, <square>))"],
 }
 WITH_ARMIES = {"variable": ["army"], "objective": ["army"] * 8}
 
@@ -132,6 +171,9 @@ class Grammar:
         self.templates = {}
         self._add(COMMON)
         self._add(BY_ROWS if case.by_rows else ON_A_GRID)
+        self._add(SQUARES_AND_LINES)
+        if case.board.rows * case.board.columns <= 36:
+            self._add(ON_A_SMALL_BOARD)
         if case.pieces:
             self._add(WITH_PIECES)
         if case.armies:

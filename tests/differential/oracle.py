@@ -4,9 +4,10 @@ A solution is a sorted tuple of (row, column, group), in either kind of problem.
 """
 
 from collections import Counter
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import combinations, permutations, product
 
+from differential.lines import lines
 from differential.moves import breaks_peace, colour_of, kind_of, selects
 
 
@@ -44,6 +45,12 @@ class Arrangement:
             for square, group in self.pieces.items()
         )
 
+    def on(self, squares, selector=None):
+        wanted = [tuple(square) for square in squares]
+        return sum(
+            square in wanted and selects(selector, group) for square, group in self.pieces.items()
+        )
+
     def count(self, selector=None):
         return sum(selects(selector, group) for group in self.pieces.values())
 
@@ -63,8 +70,14 @@ class Arrangement:
         )
 
 
+@lru_cache(maxsize=8)
+def floor_of(board):
+    return board.floor
+
+
 def words(arrangement):
     """Return what each name in an expression means on this arrangement."""
+    floor = floor_of(arrangement.board)
     return {
         "q": [column for _, column, _ in arrangement.stated],
         "n": arrangement.board.rows,
@@ -74,6 +87,11 @@ def words(arrangement):
         "army": arrangement.count("white"),
         "pieces": arrangement.count,
         "at": arrangement.at,
+        "on": arrangement.on,
+        "squares": floor,
+        "row": lambda wanted: [(r, c) for r, c in floor if r == wanted],
+        "column": lambda wanted: [(r, c) for r, c in floor if c == wanted],
+        "lines": partial(lines, arrangement.board),
         "attackers": arrangement.attackers,
         "attacked": lambda *where: arrangement.attackers(*where) > 0,
         "symmetric": arrangement.symmetric,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cp_queens import GridProblem, InputError, Problem, q
+from cp_queens import GridProblem, InputError, Problem, optimize, q
 
 RULES = ["q[0] < q[1]", q[2] > 1, len]
 
@@ -34,3 +34,9 @@ def test_a_square_may_be_a_tuple():
 
 def test_the_repr_shows_the_objective():
     assert repr(Problem(6).maximize("q[0]")) == "<Problem 6 x 6 classic; maximize q[0]>"
+
+
+def test_an_optimum_has_its_first_board():
+    assert optimize(4, maximize="q[0]", engine="scan").board.columns == (2, 0, 3, 1)
+    assert optimize(4, maximize="1", all=True, engine="scan").board.columns == (1, 3, 0, 2)
+    assert optimize(3, maximize="q[0]", engine="scan").board is None
