@@ -9,30 +9,42 @@ import stat
 import sys
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from rich.console import COLOR_SYSTEMS, Console
 
-from cp_queens.cli.console import Commentator, say
+from cp_queens.cli.console import ConsoleObserver, say
 from cp_queens.errors import InputError, one_of
 from cp_queens.render.terminal import Screen
 
 _FORMAT_OF_EXTENSION = {
-    **{f".{name}": name for name in ("json", "svg", "csv", "toml", "png", "pdf", "cpsat", "fen")},
-    **dict.fromkeys((".pb", ".bin", ".pbtxt", ".textproto"), "cpsat"),
-    **dict.fromkeys((".html", ".htm"), "html"),
+    ".json": "json",
+    ".csv": "csv",
+    ".toml": "toml",
+    ".fen": "fen",
+    ".svg": "svg",
+    ".png": "png",
+    ".pdf": "pdf",
+    ".html": "html",
+    ".htm": "html",
     ".mzn": "minizinc",
-    **dict.fromkeys((".cnf", ".dimacs"), "dimacs"),
+    ".cnf": "dimacs",
+    ".dimacs": "dimacs",
+    ".cpsat": "cpsat",
+    ".pb": "cpsat",
+    ".bin": "cpsat",
+    ".pbtxt": "cpsat",
+    ".textproto": "cpsat",
 }
 _OTHER_FILE_TYPES = ".bmp .doc .docx .eps .gif .jpeg .jpg .md .ps .tex .tif .tiff .webp .xlsx .zip"
-_IS_WINDOWS = os.name == "nt"
 
 
 def names_a_file_type(path: str) -> bool:
-    """Whether we can write that type or not."""
-    return Path(path).suffix.lower() in (*_FORMAT_OF_EXTENSION, *_OTHER_FILE_TYPES.split(), ".txt")
+    """Return whether a path ends as the name of a file does, even of a type that we never write."""
+    extension = Path(path).suffix.lower()
+    return extension in (*_FORMAT_OF_EXTENSION, *_OTHER_FILE_TYPES.split(), ".txt")
 
 
 def pick_format(
@@ -63,34 +75,48 @@ def pick_format(
 
 
 class Output:
-    def __init__(self, stream: BinaryIO, name: str, screen: Screen | None = None) -> None:
-        self._stream, self._name, self.screen = stream, name, screen
-        self._is_among_notes = screen is not None or _is_standard_error(stream)
-        self.commentator = Commentator()
+    """The stream that takes a command's answer, and the observer whose notes go beside it.
 
-    def write_verdict(self, content: str) -> None:
-        """For a command whose exit code is an answer, which a closed pipe must not turn to 0."""
-        with suppress(ClosedPipe):
-            self.write(content)
+    `screen` describes the terminal, if the stream is one.
+    """
+
+    def __init__(self, stream: BinaryIO, name: str, screen: Screen | None = None) -> None:
+        self._stream = stream
+        self._name = name
+        self._is_among_notes = screen is not None or _is_standard_error(stream)
+        self.screen = screen
+        self.observer = ConsoleObserver()
 
     def write(self, content: str | bytes) -> None:
+        """Write a part of the answer. Raises ClosedPipe if its reader has gone."""
         if not content:
             return
         if isinstance(content, str):
             encoding = sys.stdout.encoding if self.screen else "utf-8"
             content = content.encode(encoding, "backslashreplace")
-        ends_line = content.endswith(b"\n")
-        turn = self.commentator.aside(ends_line) if self._is_among_notes else nullcontext()
-        with _reporting(self._name), turn:
-            self._write_all(memoryview(content))
+        with _reporting(self._name):
+            if self._is_among_notes:
+                with self.observer.making_way(ends_line=content.endswith(b"\n")):
+                    self._write_all(content)
+            else:
+                self._write_all(content)
 
-    def _write_all(self, rest: memoryview) -> None:
+    def write_verdict(self, content: str) -> None:
+        """Write for a command whose exit code is an answer, which a closed pipe must not make 0."""
+        with suppress(ClosedPipe):
+            self.write(content)
+
+    def _write_all(self, content: bytes) -> None:
+        rest = memoryview(content)
         try:
             while rest:  # an unbuffered stream may take only a part
-                rest = rest[self._stream.write(rest) or 0 :]
+                written = self._stream.write(rest) or 0
+                rest = rest[written:]
             self._stream.flush()
+        except BrokenPipeError:
+            raise ClosedPipe from None
         except OSError as error:
-            if isinstance(error, BrokenPipeError) or (_IS_WINDOWS and error.errno == errno.EINVAL):
+            if sys.platform == "win32" and error.errno == errno.EINVAL:  # its broken pipe
                 raise ClosedPipe from None
             raise
 
@@ -101,7 +127,10 @@ class ClosedPipe(Exception):
 
 @contextmanager
 def destination(path: str | None, *, unless: Sequence[str | None] = ()) -> Iterator[Output]:
-    """Open it before a search, so that a bad path costs no work. It must not be one of `unless`."""
+    """Open a file, or standard output for None or "-". The file must not be one of `unless`.
+
+    Open it before a search, so that a bad path costs no work.
+    """
     with ExitStack() as stack:
         if path is None or path == "-":
             if sys.stdout is None:
@@ -115,27 +144,32 @@ def destination(path: str | None, *, unless: Sequence[str | None] = ()) -> Itera
         try:
             yield out
         except BaseException:
-            out.commentator.end_line()
+            out.observer.end_line()
             raise
 
 
 @contextmanager
 def _opened(path: str) -> Iterator[BinaryIO]:
-    """A device, a pipe or a file that is already open is not replaced, only written to."""
+    """Open a path for writing. A plain file is replaced at the end, in one step.
+
+    A device, a pipe or a file that this process already has open is only written to.
+    """
     if os.path.isdir(path) or path.endswith(("/", os.sep)) or not path:
         raise IsADirectoryError(errno.EISDIR, "it is a folder")
-    descriptor = open_descriptor(path)
+    descriptor = _open_descriptor(path)
     if descriptor is None and not is_device(path):
         with _replacing(path) as draft:
             yield draft
         return
     # Opening the name again would give it a position of its own, and the two writers would overlap.
-    with open(path if descriptor is None else os.dup(descriptor), "ab", buffering=0) as stream:
+    target = path if descriptor is None else os.dup(descriptor)
+    with open(target, "ab", buffering=0) as stream:
         yield stream
 
 
 @contextmanager
 def _replacing(path: str) -> Iterator[BinaryIO]:
+    """Write to a draft beside the file, which takes its place unless an error comes first."""
     target = Path(os.path.realpath(path))
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only")
@@ -156,6 +190,7 @@ def _replacing(path: str) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _reporting(name: str) -> Iterator[None]:
+    """Turn a failure to write into an InputError that names the file."""
     try:
         yield
     except OSError as error:
@@ -170,6 +205,7 @@ def _is_standard_error(stream: BinaryIO) -> bool:
 
 
 def _screen() -> Screen | None:
+    """Describe standard output, if it is a terminal."""
     if not sys.stdout.isatty():
         return None
     console = Console()
@@ -182,37 +218,40 @@ _DESCRIPTOR_FOLDERS = ("/dev/fd", "/proc/self/fd")
 
 
 def is_device(path: str) -> bool:
-    """Or a pipe: anything that exists and is not a plain file, such as NUL on Windows."""
+    """Return whether a path exists and is no plain file, as a pipe or NUL on Windows is not."""
     try:
         return not stat.S_ISREG(os.stat(path).st_mode)
     except FileNotFoundError:
         return False
 
 
-def open_descriptor(path: str) -> int | None:
-    """The descriptor of this process that leads to the same place, as 2 does for /dev/stderr."""
+def _open_descriptor(path: str) -> int | None:
+    """Return the descriptor of this process that a path leads to, as /dev/stderr does to 2."""
     link = path
     for _ in range(_MAX_LINKS):
         folder, name = os.path.split(link)
-        if re.fullmatch("[0-9]{1,9}", name) and any(
-            os.path.realpath(folder) == os.path.realpath(known) for known in _DESCRIPTOR_FOLDERS
-        ):
+        if re.fullmatch("[0-9]{1,9}", name) and _lists_descriptors(folder):
             return int(name)
         if not os.path.islink(link):
             break
         link = os.path.join(folder, os.readlink(link))
-    for descriptor in (1, 2):
+    for descriptor in (1, 2):  # the shell may have sent either to this very file
         with suppress(OSError):
             if os.path.isfile(path) and os.path.samestat(os.stat(path), os.fstat(descriptor)):
                 return descriptor
     return None
 
 
+def _lists_descriptors(folder: str) -> bool:
+    return os.path.realpath(folder) in map(os.path.realpath, _DESCRIPTOR_FOLDERS)
+
+
 def is_same_file(path: str, other: str) -> bool:
-    """Whether writing to one would change the other, even if neither exists yet."""
+    """Return whether writing to one would change the other, even if neither exists yet."""
     if os.path.exists(path) or os.path.exists(other):
         return os.path.isfile(path) and os.path.isfile(other) and os.path.samefile(path, other)
-    one, two = Path(os.path.realpath(path)), Path(os.path.realpath(other))
+    one = Path(os.path.realpath(path))
+    two = Path(os.path.realpath(other))
     if _folded(one.name) != _folded(two.name):
         return False
     one.touch(exist_ok=False)  # only the disk knows if it tells A.db from a.db
@@ -223,4 +262,5 @@ def is_same_file(path: str, other: str) -> bool:
 
 
 def _folded(name: str) -> str:
+    """Drop the differences between names that some disks ignore."""
     return unicodedata.normalize("NFD", name).casefold().rstrip(". ")

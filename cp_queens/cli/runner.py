@@ -39,7 +39,7 @@ def run_task(
     destination: AbstractContextManager[Output],
 ) -> int:
     """Run a task with a progress line, write its result, and return the exit code."""
-    with destination as out, out.commentator.searching() as observer:
+    with destination as out, out.observer.searching() as observer:
         result = task(observer)
         out.write(format(result, out.screen))
     return finish(result)

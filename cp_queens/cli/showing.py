@@ -12,42 +12,39 @@ from cp_queens.problems.layout import Layout
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.render import sheets
 from cp_queens.render.scene import Panel, Scene, queens_of
-from cp_queens.render.terminal import Chessboard
+from cp_queens.render.terminal import Chessboard, Screen
 from cp_queens.threads import Crew
 
 FORMATS = (*writers.WRITERS, "svg")
+_DRAWN_FORMATS = ("board", "leetcode", "fen")  # they have a mark for each square
 _MAX_DEFAULT_BOARD_SIZE = 64
+_BYTES_PER_BATCH = 2**20
+_BOARDS_PER_BATCH_ON_A_SCREEN = 8
 
 
 def default_format(problem: AnyProblem) -> str:
+    """Return the format for boards where none is asked for: drawn, unless they are too large."""
     return "board" if problem.layout.rows <= _MAX_DEFAULT_BOARD_SIZE else "columns"
 
 
 class BoardWriter:
-    """Made before the search, so that a format that cannot show the boards is refused at once."""
+    """Writes boards in one format. Make it before the search, since it may refuse the format.
+
+    `fewer` is the option that asks for fewer boards, and `batch_size` is how many to hand it at a
+    time.
+    """
 
     def __init__(
-        self, format: str | None, problem: AnyProblem, out: Output, fewer: str = "solve --limit"
+        self, format: str, problem: AnyProblem, out: Output, fewer: str = "solve --limit"
     ) -> None:
-        layout, self._fewer = problem.layout, fewer
-        n = max(layout.rows, layout.columns)
-        if format == "columns" and not writers.has_columns(layout):
-            raise InputError("--format columns needs one queen in each row; use --format squares")
-        self._format = format or default_format(problem)
-        self._problem, self._out = problem, out
-        self._room = sheets.capacity(problem) if self._format == "svg" else 0
-        if self._format == "fen":
-            writers.need_chess(layout)
-        is_rows = self._format in ("board", "leetcode", "fen")
-        if is_rows:
-            writers.need_drawable(n)
-        self._chessboard = None
-        if self._format == "board" and out.screen and layout.columns < out.screen.width:
-            chessboard = Chessboard(Scene.of(problem), out.screen)
-            self._chessboard = chessboard if chessboard.per_row else None
-        self.batch_size = (
-            8 if out.screen else max(1, 2**20 // (n * n if is_rows else 4 * layout.width))
-        )
+        _need_format(format, problem.layout)
+        self._format = format
+        self._problem = problem
+        self._out = out
+        self._fewer = fewer
+        self._room = sheets.capacity(problem) if format == "svg" else 0
+        self._chessboard = _chessboard(problem, out.screen) if format == "board" else None
+        self.batch_size = _batch_size(format, problem.layout, out.screen)
 
     def write(
         self,
@@ -55,7 +52,11 @@ class BoardWriter:
         outcome: Callable[[], Mapping[str, object]],
         caption: Callable[[], str],
     ) -> None:
-        """`outcome` and `caption` are called after the last board."""
+        """Write the boards as they come.
+
+        After the last one, `outcome` is asked for the rest of the JSON, or `caption` for the words
+        under a picture.
+        """
         if self._format == "svg":
             self._out.write(self._picture(batches, caption))
         elif self._chessboard:
@@ -80,21 +81,49 @@ class BoardWriter:
                     f"ask for fewer, as with {self._fewer} {min(12, self._room)}"
                 )
         scene = Scene.of(self._problem)
-        solution = self._problem.layout.solution
-        panels = [
-            Panel(scene, queens_of(solution(board)), str(number) if len(boards) > 1 else "")
-            for number, board in enumerate(boards, 1)
-        ]
-        return sheets.sheet(
-            panels or [Panel(scene, scene.placed)], [caption(), *sheets.legend(scene)]
-        )
+        panels = []
+        for number, board in enumerate(boards, 1):
+            queens = queens_of(self._problem.layout.solution(board))
+            panels.append(Panel(scene, queens, str(number) if len(boards) > 1 else ""))
+        if not panels:
+            panels.append(Panel(scene, scene.placed))
+        return sheets.sheet(panels, [caption(), *sheets.legend(scene)])
+
+
+def _need_format(format: str, layout: Layout) -> None:
+    """Raise InputError if the format cannot show boards of this layout."""
+    if format == "columns" and not writers.has_columns(layout):
+        raise InputError("--format columns needs one queen in each row; use --format squares")
+    if format == "fen":
+        writers.need_chess(layout)
+    if format in _DRAWN_FORMATS:
+        writers.need_drawable(max(layout.rows, layout.columns))
+
+
+def _chessboard(problem: AnyProblem, screen: Screen | None) -> Chessboard | None:
+    """Return what draws the boards on a terminal, if there is one that is wide enough."""
+    if screen is None or problem.layout.columns >= screen.width:
+        return None
+    chessboard = Chessboard(Scene.of(problem), screen)
+    return chessboard if chessboard.per_row else None
+
+
+def _batch_size(format: str, layout: Layout, screen: Screen | None) -> int:
+    if screen:
+        return _BOARDS_PER_BATCH_ON_A_SCREEN
+    if format in _DRAWN_FORMATS:
+        bytes_per_board = max(layout.rows, layout.columns) ** 2
+    else:
+        bytes_per_board = 4 * layout.width
+    return max(1, _BYTES_PER_BATCH // bytes_per_board)
 
 
 class _Gallery:
-    """Rows of chessboards. A row that is slow to fill is shown as far as it has come."""
+    """Draws chessboards side by side. A row that is slow to fill is shown as far as it has come."""
 
     def __init__(self, chessboard: Chessboard, out: Output) -> None:
-        self._chessboard, self._out = chessboard, out
+        self._chessboard = chessboard
+        self._out = out
         self._waiting: list[tuple[str, Iterable[Square]]] = []
         self._lock = threading.Lock()
 
@@ -110,9 +139,10 @@ class _Gallery:
                     self._flush(self._chessboard.per_row)
         self._flush(1)
         if number and (legend := self._chessboard.legend()):
-            self._out.commentator.notice(legend)
+            self._out.observer.notice(legend)
 
     def _show_stale_rows(self, finished: threading.Event) -> None:
+        """Draw an unfinished row once it has waited for half a second. This runs in a thread."""
         row = None
         while not finished.wait(0.5):
             if row is self._waiting:
@@ -121,7 +151,9 @@ class _Gallery:
             row = self._waiting if self._waiting else None
 
     def _flush(self, least: int) -> None:
+        """Draw the waiting boards, if there are at least so many."""
         with self._lock:
             if len(self._waiting) >= least:
-                row, self._waiting = self._waiting, []
+                row = self._waiting
+                self._waiting = []
                 self._out.write(self._chessboard.side_by_side(row) + "\n")

@@ -15,7 +15,7 @@ from cp_queens.problems.rules import Block, Place, Rule
 from cp_queens.search.comparing.crosscheck import second_engine
 from cp_queens.search.listing.boards import first_boards
 from cp_queens.search.listing.finding import Finder
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run
 
 
@@ -34,7 +34,7 @@ def solutions(
 
 
 def _first_boards(problem: AnyProblem, limit: int, run: Run) -> list[list[int]]:
-    model = lower(problem)
+    model = model_of(problem, run, lower)
     if model.impossible_queens:
         return []
     return _boards(auto.to_sample("auto", model), Query(model, problem=problem, limit=limit), run)
@@ -45,7 +45,7 @@ def confirm_only_solution(problem: AnyProblem, queens: list[Square], run: Run) -
 
     Raise DisagreementError if one of them finds anything else.
     """
-    model = lower(problem)
+    model = model_of(problem, run, lower)
     first = auto.complete(model)[0]
     engines = [first, second_engine(first)]
     for engine in engines:

@@ -42,21 +42,27 @@ def check(
     solution = _solution(board, problem)
     if isinstance(solution, Board):
         posed = as_problem(solution.n if problem is None else problem)
-        given = Placements(solution.n, solution.n, as_batch(solution.columns, solution.n), True)
+        columns = as_batch(solution.columns, solution.n)
+        given = Placements(solution.n, solution.n, columns, by_row=True)
     else:
-        if problem is None and (problem := solution.problem) is None:
+        if problem is None:
+            problem = solution.problem
+        if problem is None:
             raise InputError("squares do not say how large the board is; give the problem too")
         posed = as_problem(problem)
         given = _placed(solution, posed.layout)
     checker = checker_of(posed)
-    if found := dict(failures(given, checker)):
+    found = dict(failures(given, checker))
+    if found:
         return found[0]
+    # Even an empty list of violations knows its board, so that a notebook can draw it.
     if isinstance(checker, Checker):
         return Violations([], posed, given.queens(0))
     return checker.violations(_codes(given)[0])
 
 
 def _placed(position: Position, layout: Layout) -> Placements:
+    """Put a position into the form in which the boards of a file are checked."""
     squares = [square_on_board(row, column, layout) for row, column in position]
     groups = [*map(layout.spelled, position.groups)]
     if not (isinstance(layout, GridLayout) and layout.names_pieces):
@@ -64,56 +70,74 @@ def _placed(position: Position, layout: Layout) -> Placements:
     pieces = zip(squares, groups or repeat(None), strict=False)
     codes = layout.batch([[layout.literal(*square, group) for square, group in pieces]])
     names = [group.name for group in layout.groups]
-    return Placements(layout.rows, layout.columns, codes, False, groups=names)
+    return Placements(layout.rows, layout.columns, codes, by_row=False, groups=names)
 
 
 def _solution(board: Any, problem: object) -> Board | Position:
+    """Take a user's list as a Position if it holds squares, and as a Board if it holds columns."""
     if isinstance(board, Board | Position):
         return board
-    board = list(board) if isinstance(board, Iterator) else board
-    if (
-        isinstance(board, Sequence | set | frozenset | np.ndarray)
-        and getattr(board, "shape", None) != ()
-    ):
-        first = next(iter(board), () if isinstance(problem, GridProblem) else None)
-        if isinstance(first, tuple | list | np.ndarray):
-            return Position(board)
-    return Board(board)
+    if isinstance(board, Iterator):
+        board = list(board)
+    return Position(board) if _holds_squares(board, problem) else Board(board)
+
+
+def _holds_squares(board: object, problem: object) -> bool:
+    if not isinstance(board, Sequence | set | frozenset | np.ndarray):
+        return False
+    if isinstance(board, np.ndarray) and board.ndim == 0:
+        return False
+    if len(board) == 0:
+        return isinstance(problem, GridProblem)
+    return isinstance(next(iter(board)), tuple | list | np.ndarray)
 
 
 def failures(given: Placements, checker: BaseChecker) -> Iterator[tuple[int, Violations]]:
-    """The index and the violations of each placement that is not a solution, in order."""
-    problem, layout = checker.problem, checker.problem.layout
+    """Yield the index and the violations of each placement that is not a solution, in order."""
+    layout = checker.problem.layout
     if (given.rows, given.columns) != (layout.rows, layout.columns):
-        sizes = (
-            f"{given.rows} x {given.columns}, and the problem is {layout.rows} x {layout.columns}"
+        wrong_size = Violation(
+            f"the board is {given.rows} x {given.columns}, "
+            f"and the problem is {layout.rows} x {layout.columns}",
+            [],
         )
-        wrong = Violations([Violation(f"the board is {sizes}", [])], problem, [])
-        yield from ((index, wrong) for index in range(len(given.codes)))
+        violations = Violations([wrong_size], checker.problem, [])
+        for index in range(len(given.codes)):
+            yield index, violations
     elif isinstance(checker, Checker):
-        are_boards, columns = given.as_columns()
-        boards, fine = as_batch(columns, given.rows), are_boards.copy()
-        fine[are_boards] = checker.accepts(boards)
-        among_boards = np.cumsum(are_boards) - 1
-        for index in np.flatnonzero(~fine).tolist():
-            if are_boards[index]:
-                yield index, checker.violations(boards[among_boards[index]])
-            else:
-                yield index, checker.violations_of_queens(given.queens(index), given.rows)
+        yield from _failures_by_rows(given, checker)
     else:
         codes = _codes(given)
         for index in np.flatnonzero(~checker.accepts(codes)).tolist():
             yield index, checker.violations(codes[index])
 
 
+def _failures_by_rows(given: Placements, checker: Checker) -> Iterator[tuple[int, Violations]]:
+    """Only a placement with one queen in each row is a board. Any other fails as it is."""
+    is_board, columns = given.as_columns()
+    boards = as_batch(columns, given.rows)
+    is_solution = is_board.copy()
+    is_solution[is_board] = checker.accepts(boards)
+    index_among_boards = np.cumsum(is_board) - 1
+    for index in np.flatnonzero(~is_solution).tolist():
+        if is_board[index]:
+            yield index, checker.violations(boards[index_among_boards[index]])
+        else:
+            yield index, checker.violations_of_queens(given.queens(index), given.rows)
+
+
 def solutions_among(given: Placements, checker: BaseChecker, failed: Collection[int]) -> Batch:
-    """In the code of the problem's layout."""
-    layout = checker.problem.layout
+    """Return the placements whose index is not among the `failed`, in the problem's own code."""
+    width = checker.problem.layout.width
     good = given._replace(codes=np.delete(given.codes, list(failed), axis=0))
-    solutions = np.zeros((len(good.codes), layout.width), np.int32)
-    if len(solutions):
-        codes = good.as_columns()[1] if isinstance(checker, Checker) else _codes(good)
-        solutions[:, : codes.shape[1]] = codes[:, : layout.width]
+    solutions = np.zeros((len(good.codes), width), np.int32)
+    if len(solutions) == 0:
+        return solutions
+    if isinstance(checker, Checker):
+        _, codes = good.as_columns()
+    else:
+        codes = _codes(good)
+    solutions[:, : codes.shape[1]] = codes[:, :width]
     return solutions
 
 

@@ -100,18 +100,18 @@ def hint(
     >>> hint(Problem(4).place(0, 0)).mistakes
     [(0, 0)]
     """
-    problem = as_puzzle(as_problem(problem) if stars is None else _with_stars(problem, stars))
-    if all and steps is not None:
-        raise InputError("ask for either all the steps or a number of them, not both")
-    wanted = 1 if steps is None else whole_number(steps, "the number of steps", least=1)
-    n = problem.layout.rows
-    most = n**2 if all else min(wanted, n**2)  # each step settles a square
+    problem = as_problem(problem)
+    if stars is not None:
+        problem = _with_stars(problem, whole_number(stars, "the number of stars", least=1))
+    problem = as_puzzle(problem)
+    most = _most_steps(problem, all, steps)
     run = Run(time_limit, observer, "reasoning")
     outcome: HintOutcome = "unfinished"
     found: list[HintStep] = []
     mistakes = Mistakes()
     with Ending() as ending:
-        if solution := oracle.solution(problem, problem.constraints, run):
+        solution = oracle.solution(problem, problem.constraints, run)
+        if solution:
             coach = Coach(problem, problem.layout.queens(solution), run)
             for step in islice(coach.steps(), most):
                 found.append(step)
@@ -121,29 +121,50 @@ def hint(
                 outcome = "nothing_forced"
         else:
             mistakes = find_mistakes(problem, run)
-            outcome = "clash" if mistakes.only_together else "mistakes"
-            outcome = outcome if mistakes.moves else "no_solution"
+            outcome = _why_unsolvable(mistakes)
+
+    message = _MESSAGES.get(outcome)
+    if mistakes.moves:
+        message = about_mistakes(mistakes, noun_of(problem))
     return Hint(
-        n,
-        ending.status,
-        hardest_of([step.rule for step in found]),
-        sorted({(move.row, move.column) for move in mistakes.moves}),
-        found,
-        outcome,
-        about_mistakes(mistakes, noun_of(problem)) if mistakes.moves else _MESSAGES.get(outcome),
-        run.stats(),
-        problem,
+        n=problem.layout.rows,
+        status=ending.status,
+        difficulty=hardest_of([step.rule for step in found]),
+        mistakes=sorted({(move.row, move.column) for move in mistakes.moves}),
+        steps=found,
+        outcome=outcome,
+        message=message,
+        stats=run.stats(),
+        problem=problem,
     )
 
 
-def _with_stars(problem: AnyProblem | int, stars: int) -> AnyProblem:
-    stars, stated = whole_number(stars, "the number of stars", least=1), as_problem(problem)
-    if not isinstance(stated, Problem):
-        if stated.stars != stars:
-            raise InputError(f"stars is {stars}, but the problem states {stated.stars or 'none'}")
-        return stated
-    variant = None if stated.variant == "classic" else stated.variant  # the default says nothing
-    bare: AnyProblem = GridProblem(stated.n, stars=stars, variant=variant)
+def _most_steps(problem: AnyProblem, wants_all: bool, steps: int | None) -> int:
+    """Return how many steps to give at most."""
+    if wants_all and steps is not None:
+        raise InputError("ask for either all the steps or a number of them, not both")
+    squares = problem.layout.rows**2  # each step settles at least one
+    if wants_all:
+        return squares
+    if steps is None:
+        return 1
+    return min(squares, whole_number(steps, "the number of steps", least=1))
+
+
+def _why_unsolvable(mistakes: Mistakes) -> HintOutcome:
+    if not mistakes.moves:
+        return "no_solution"
+    return "clash" if mistakes.only_together else "mistakes"
+
+
+def _with_stars(problem: AnyProblem, stars: int) -> AnyProblem:
+    """Return the same puzzle as Star Battle, with so many stars in each row."""
+    if not isinstance(problem, Problem):
+        if problem.stars != stars:
+            raise InputError(f"stars is {stars}, but the problem states {problem.stars or 'none'}")
+        return problem
+    variant = None if problem.variant == "classic" else problem.variant  # the default says nothing
+    bare: AnyProblem = GridProblem(problem.n, stars=stars, variant=variant)
     if stars == 1:  # as a file with one star is read
-        bare = Problem(stated.n, variant=bare.variant)
-    return bare.with_constraints(as_puzzle(stated).constraints)
+        bare = Problem(problem.n, variant=bare.variant)
+    return bare.with_constraints(as_puzzle(problem).constraints)

@@ -137,12 +137,12 @@ def test_nothing_lands_inside_json_on_a_terminal(monkeypatch, format):
 
     def write_and_be_interrupted(self, content):
         write(self, content)
-        self.commentator.notice("A notice.")
-        self.commentator.progress(Progress("searching", 5.0, 1, 0.5, None))
+        self.observer.notice("A notice.")
+        self.observer.progress(Progress("searching", 5.0, 1, 0.5, None))
 
     with monkeypatch.context() as patch:
         patch.setenv("TERM", "xterm")
-        patch.setattr("cp_queens.cli.console._QUIET_SECONDS", 0)
+        patch.setattr("cp_queens.cli.console.QUIET_SECONDS", 0)
         patch.setattr(output.Output, "write", write_and_be_interrupted)
         patch.setattr(sys, "stdout", screen)
         patch.setattr(sys, "stderr", screen)
@@ -156,14 +156,14 @@ def test_nothing_lands_inside_json_on_a_terminal(monkeypatch, format):
 
 
 @pytest.mark.parametrize(
-    ("is_windows", "raised"), [(True, output.ClosedPipe), (False, output.InputError)]
+    ("platform", "raised"), [("win32", output.ClosedPipe), ("linux", output.InputError)]
 )
-def test_windows_reports_a_closed_pipe_as_an_invalid_argument(monkeypatch, is_windows, raised):
+def test_windows_reports_a_closed_pipe_as_an_invalid_argument(monkeypatch, platform, raised):
     class Pipe(io.BytesIO):
         def write(self, _):
             raise OSError(errno.EINVAL, "Invalid argument")
 
-    monkeypatch.setattr(output, "_IS_WINDOWS", is_windows)
+    monkeypatch.setattr(sys, "platform", platform)
     with pytest.raises(raised):
         output.Output(Pipe(), "standard output").write("92\n")
 

@@ -79,7 +79,7 @@ def test_the_bound_holds_after_a_timeout(cli, monkeypatch, engine, sense, pick):
         if text.startswith("Found"):
             monkeypatch.setattr(Run, "seconds", 1000.0)
 
-    monkeypatch.setattr("cp_queens.cli.console.Commentator.remark", run_out_of_time)
+    monkeypatch.setattr("cp_queens.cli.console.ConsoleObserver.remark", run_out_of_time)
     items = ["q[3] * q[4] // 9", "sum(q[r] * q[r - 1] for r in range(n))", "-q[0]"]
     options = ["--engine", engine, "--time-limit", 1000, "--format", "json"]
     answer = cli("optimize", 8, f"--{sense}", ", ".join(items), *options).json

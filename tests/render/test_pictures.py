@@ -25,7 +25,7 @@ def on_terminal(*arguments, progress_after="inf", **environment):
     """Whether progress shows must not depend on the speed of the machine."""
     program = (
         "from cp_queens.cli import console, main\n"
-        f"console._QUIET_SECONDS = float('{progress_after}')\n"
+        f"console.QUIET_SECONDS = float('{progress_after}')\n"
         "main.main()"
     )
     pty = pytest.importorskip("pty")

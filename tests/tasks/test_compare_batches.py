@@ -14,7 +14,7 @@ from helpers import ROOT, brute_force
 from published import QUEENS
 
 from cp_queens import GridProblem, InputError, Observer, Problem, compare
-from cp_queens.cli.console import Commentator, progress_line
+from cp_queens.cli.console import ConsoleObserver, progress_line
 from cp_queens.engines import catalog
 from cp_queens.engines.textbook.backtracking import Counters
 from cp_queens.render import chart
@@ -262,7 +262,7 @@ def test_ctrl_c_keeps_the_finished_rows(cli, monkeypatch):
         if progress.activity.startswith("[3/4]"):
             signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(Commentator, "progress", interrupt_the_third)
+    monkeypatch.setattr(ConsoleObserver, "progress", interrupt_the_third)
     ran = cli("compare", 4, 5, 30, 6, "--engines", "scan", "--format", "csv")
     assert [(row["status"], row["count"]) for row in variables_of(ran.out)] == [
         ("complete", "2"),

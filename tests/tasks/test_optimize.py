@@ -70,7 +70,7 @@ def test_a_timeout_gives_the_best_so_far_and_does_not_call_it_optimal(cli, monke
         if text.startswith("Found"):
             monkeypatch.setattr(Run, "seconds", 1000.0)
 
-    monkeypatch.setattr("cp_queens.cli.console.Commentator.remark", run_out_of_time)
+    monkeypatch.setattr("cp_queens.cli.console.ConsoleObserver.remark", run_out_of_time)
     n, options = 13 if engine == "counters" else 20, ["--time-limit", 1000, "--format", "json"]
     text = "sum(q[r] * q[r - 1] * q[r - 2] for r in range(n))"  # no engine has a good bound for it
     ran = cli("optimize", n, "--minimize", text, "--engine", engine, *options)

@@ -101,7 +101,7 @@ def compare_command(
             seeds=each_seed,
             minimize=minimize,
             maximize=maximize,
-            observer=stack.enter_context(out.commentator.searching()),
+            observer=stack.enter_context(out.observer.searching()),
         )
         if format == "json":
             out.write_verdict(json.dumps(result.json_keys()) + "\n")

@@ -1,5 +1,7 @@
 """The `compile` command."""
 
+from collections.abc import Iterator
+
 from cp_queens.cli.console import say
 from cp_queens.observer import Observer
 from cp_queens.problems.grid import GridProblem
@@ -9,8 +11,11 @@ from cp_queens.tasks.estimate import estimate
 from cp_queens.tasks.optimize import optimize
 from cp_queens.tasks.solve import solve
 
-_ROW_RULES = "sum(q[:5]) < 14", "sum(q[:4]) + q[0] * q[4] < 14", "q[0] * q[1] < q[2]"
-_PRODUCT = "queens * at(0, 0) % 3 == 2"
+# Each of these needs another set of propagators, and so another kernel.
+_PAIR = "q[0] < q[1]"
+_SUM = "sum(q[:5]) < 14"
+_ROW_RULES = (_PAIR, _SUM, "sum(q[:4]) + q[0] * q[4] < 14", "q[0] * q[1] < q[2]")
+_GRID_RULE = "queens * at(0, 0) % 3 == 2"
 
 
 def compile_command() -> int:
@@ -19,25 +24,33 @@ def compile_command() -> int:
     Examples:
         cpqueens compile
     """
-    board, pair = Problem(8), Problem(8).require("q[0] < q[1]")
-    grids = GridProblem(3, queens=2), GridProblem(3, queens=2, dominate=True)
-    variants: list[AnyProblem] = [  # a small problem for each variant of each kernel
-        *(board, pair, *map(board.require, _ROW_RULES)),
-        *(*grids, *(grid.require(_PRODUCT) for grid in grids)),
-        GridProblem(4, pieces={"king": 1, "rook": 1}),
-    ]
-    observer = _Announced()
-    for problem in variants:
+    observer = _CompilingEverything()
+    board = Problem(8)
+    for problem in _one_problem_for_each_kernel():
         count(problem, engine="backtrack", observer=observer)
     optimize(GridProblem(4, armies=2), maximize="army", engine="backtrack", observer=observer)
-    for problem in (board, pair):
+    for problem in (board, board.require(_PAIR)):
         list(solve(problem, engine="local", limit=1, observer=observer))
-    for problem in (board, board.require("sum(q[:5]) < 14")):
+    for problem in (board, board.require(_SUM)):
         estimate(problem, observer=observer)
     say("Every native search is compiled.")
     return 0
 
 
-class _Announced(Observer):
+def _one_problem_for_each_kernel() -> Iterator[AnyProblem]:
+    """Yield small problems that, between them, reach every kernel of the backtracker."""
+    board = Problem(8)
+    yield board
+    for rule in _ROW_RULES:
+        yield board.require(rule)
+    for grid in (GridProblem(3, queens=2), GridProblem(3, queens=2, dominate=True)):
+        yield grid
+        yield grid.require(_GRID_RULE)
+    yield GridProblem(4, pieces={"king": 1, "rook": 1})
+
+
+class _CompilingEverything(Observer):
+    """Replaces the notice that one search is being compiled by one about them all."""
+
     def notice(self, text: str) -> None:
         say("Compiling every native search for this machine, which can take two minutes.")

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from cp_queens.cli.console import Commentator, say
+from cp_queens.cli.console import ConsoleObserver, say
 from cp_queens.cli.options import OUTPUT, TimeLimitOption, format_option, option
 from cp_queens.cli.output import destination, names_a_file_type, pick_format
 from cp_queens.cli.runner import EXIT_CODES
@@ -110,7 +110,10 @@ def generate_command(
 
 
 def _folder(output: str | None) -> Path | None:
-    """With --count, any name is a folder's unless it ends as that of a file does."""
+    """Return the folder that `-o` names beside `--count`, or None if it names a file.
+
+    Any name is a folder's unless it ends as that of a file does.
+    """
     if not output or output == "-":
         return None
     path = Path(output)
@@ -130,15 +133,22 @@ def _folder(output: str | None) -> Path | None:
 
 
 def _need_room(recipe: Recipe, wanted: int) -> None:
+    """Raise InputError if one sheet or book cannot hold so many problems."""
     n = recipe.bare.n
-    marks = {"regions": n * n, "blocked": recipe.squares, "completion": 0}[recipe.kind]
-    if wanted > (room := sheets.room_for(n + marks)):
+    marks = n
+    if recipe.kind == "regions":
+        marks += n * n
+    elif recipe.kind == "blocked":
+        marks += recipe.squares
+    room = sheets.room_for(marks)
+    if wanted > room:
         raise InputError(f"one sheet or book has room for {room} of these; give -o a folder")
 
 
 def _into_file(make: Callable[..., Generated], path: str | None, format: str) -> Generated:
+    """Make the problems, and write them all to one file or to standard output."""
     with suppress(IncompleteError), destination(path) as out:
-        with out.commentator.searching() as observer:
+        with out.observer.searching() as observer:
             result = make(observer=observer)
         if not result.made:
             raise IncompleteError  # so that an older file stays as it was
@@ -147,13 +157,14 @@ def _into_file(make: Callable[..., Generated], path: str | None, format: str) ->
 
 
 def _into_folder(make: Callable[..., Generated], folder: Path, format: str) -> Generated:
+    """Make the problems, and write each to a file that is named after its seed."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()  # a bad path must cost no work
     except OSError as error:
         why = "it is a file" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"cannot write into the folder {folder}: {why}") from error
-    with Commentator().searching() as observer:
+    with ConsoleObserver().searching() as observer:
         result = make(observer=observer)
     recipe = result.recipe
     for each in result.made:
@@ -164,10 +175,13 @@ def _into_folder(make: Callable[..., Generated], folder: Path, format: str) -> G
 
 
 def _content(made: list[Made], recipe: Recipe, format: str, status: Status = "complete") -> str:
+    """Return the text of one file. Only a sheet or a book holds more than one problem."""
     if format == "svg":
         return puzzle_sheet(made, status) or ""
     if format == "html":
-        with Commentator().searching() as observer:  # a new one: Ctrl-C may have ended the making
+        with (
+            ConsoleObserver().searching() as observer
+        ):  # a new one: Ctrl-C may have ended the making
             return puzzle_book(made, status, observer)
     if format == "grid":
         title = f"{recipe.stars} stars in each row, column and region\n" if recipe.stars > 1 else ""

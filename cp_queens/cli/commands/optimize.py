@@ -44,7 +44,7 @@ def optimize_command(
     """
     posed = rules.problem(problem)
     format = pick_format(format, output, FORMATS, default_format(posed))
-    with rules.destination(output, problem) as out, out.commentator.searching() as observer:
+    with rules.destination(output, problem) as out, out.observer.searching() as observer:
         writer = BoardWriter(format, posed, out)
         best = optimize(
             posed,

@@ -47,7 +47,7 @@ def sample_command(
     format = pick_format(format, output, FORMATS, default_format(posed))
     drawing = Drawing(posed, count, approximate, unique, seed, time_limit, jobs)
 
-    with rules.destination(output, problem) as out, out.commentator.searching() as observer:
+    with rules.destination(output, problem) as out, out.observer.searching() as observer:
         writer = BoardWriter(format, posed, out, fewer="--count")
         with closing(drawing.batches(writer.batch_size, observer)) as batches:
             writer.write(

@@ -44,7 +44,7 @@ def solve_command(
     """
     posed = rules.problem(problem)
     format = pick_format(format, output, FORMATS, default_format(posed))
-    with rules.destination(output, problem) as out, out.commentator.searching() as observer:
+    with rules.destination(output, problem) as out, out.observer.searching() as observer:
         solutions = solve(
             posed,
             engine=search.engine,
