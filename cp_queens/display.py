@@ -1,7 +1,21 @@
-"""The one place that imports from further down the package: what draws comes after what is
-drawn."""
+"""The one import that points against the layers, so that problems and results can draw themselves.
 
-from typing import Any
+A notebook asks an object for its own picture, and the code that draws it needs the object's class.
+That code is imported at the first picture, so a program that draws nothing never loads it.
+"""
+
+from typing import Literal, TypeAlias
+
+Form: TypeAlias = Literal["svg", "html", "picture", "page", "text"]
+"""A notebook shows "svg" and "html". A "picture" and a "page" are whole files."""
+
+
+def shown_as(thing: object, form: Form) -> str | None:
+    """Draw a problem or a result. Returns None if it has no such form, or is too large for it."""
+    from cp_queens.render.displays import forms_of
+
+    draw = forms_of(thing).get(form)
+    return None if draw is None else draw(thing)
 
 
 class Displayable:
@@ -9,14 +23,8 @@ class Displayable:
 
     __slots__ = ()
 
-    def _shown_as(self, form: str) -> Any:
-        """None if it has no such form, or is too large for it."""
-        from cp_queens.render.displays import shown_as
+    def _repr_svg_(self) -> str | None:
+        return shown_as(self, "svg")
 
-        return shown_as(self, form)
-
-    def _repr_svg_(self) -> Any:
-        return self._shown_as("svg")
-
-    def _repr_html_(self) -> Any:
-        return self._shown_as("html")
+    def _repr_html_(self) -> str | None:
+        return shown_as(self, "html")

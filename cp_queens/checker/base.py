@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,10 +27,15 @@ Variables = NDArray[Any]
 
 @dataclass(frozen=True)
 class Violation:
-    """A broken rule, and the squares that break it."""
+    """A broken rule, and the squares that break it.
+
+    `attack` is "mutual" if the pieces on those squares attack each other, "one-way" if the first
+    attacks the second, and None for any other rule.
+    """
 
     constraint: str
     squares: list[Square]
+    attack: Literal["mutual", "one-way"] | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
         names = [f"{row},{column}" for row, column in self.squares]

@@ -33,7 +33,8 @@ class Checker(BaseChecker):
         for queen in queens:
             by_row[queen[0]].append(queen)
         found = [Violation(f"no queen in row {row}", []) for row in range(n) if row not in by_row]
-        found += [Violation("same row", squares) for squares in by_row.values() if len(squares) > 1]
+        crowded = [squares for squares in by_row.values() if len(squares) > 1]
+        found += [Violation("same row", squares, "mutual") for squares in crowded]
         found += self._attacks(queens)
         return Violations(found, self.problem, queens)
 
@@ -79,7 +80,8 @@ class Checker(BaseChecker):
         return self._attacks(self._queens(one))
 
     def _attacks(self, queens: Sequence[Square]) -> list[Violation]:
-        return [Violation(*each) for each in attacks(self._piece, as_batch(queens, 2), self._n)]
+        found = attacks(self._piece, as_batch(queens, 2), self._n)
+        return [Violation(name, squares, "mutual") for name, squares in found]
 
 
 def _is_on_diagonal(rule: ExcludedDiagonal, columns: Batch) -> Verdicts:

@@ -17,7 +17,7 @@ from cp_queens.problems.groups import PieceGroup
 from cp_queens.problems.pieces import Leap, Ride
 from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region, Rule
 
-UNCOVERED, ATTACKS = "not attacked", " attacks "
+UNCOVERED = "not attacked"
 
 
 class Sight(NamedTuple):
@@ -166,8 +166,9 @@ class GridChecker(BaseChecker):
                 is_forbidden = (sight.group, victim) in self._forbidden_attacks
                 if layers[0, target, victim] and is_forbidden and pair not in reported:
                     reported.add(pair)
-                    words = f"{self._groups[sight.group].name}{ATTACKS}{self._groups[victim].name}"
-                    yield Violation(words, [self._squares[sight.source], self._squares[target]])
+                    words = f"{self._groups[sight.group].name} attacks {self._groups[victim].name}"
+                    squares = [self._squares[sight.source], self._squares[target]]
+                    yield Violation(words, squares, "one-way")
 
     def _attacks_by_line(self, queens: list[Square]) -> Iterator[Violation]:
         """Yield the attacks among plain queens. All those on one line make one violation."""
@@ -179,7 +180,7 @@ class GridChecker(BaseChecker):
                 if others and (name, queen, min(others)) not in reported:
                     line = [queen, *sorted(others)]
                     reported.update((name, a, b) for a, b in product(line, line))
-                    yield Violation(name, line)
+                    yield Violation(name, line, "mutual")
 
     def _attacked(self, layers: Variables) -> Variables:
         """Return [board, square, group]: whether a piece of that group attacks that square."""

@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 from cp_queens.errors import InputError, one_of
 from cp_queens.problems.board import named_square
 from cp_queens.problems.grid import GridProblem
-from cp_queens.problems.groups import KINDS, PEACES, PieceGroup
+from cp_queens.problems.groups import PEACES, PieceGroup
+from cp_queens.problems.kinds import KINDS
 from cp_queens.problems.pieces import VARIANTS, Piece
 from cp_queens.problems.problem import AnyProblem, Problem
 

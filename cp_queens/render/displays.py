@@ -1,6 +1,6 @@
 """What problems and results show of themselves, as in a notebook.
 
-Each function gives None for something too large to draw.
+Each function returns None for something too large to draw.
 """
 
 from collections.abc import Callable, Iterable
@@ -9,11 +9,13 @@ from itertools import islice, pairwise
 from typing import Any
 
 from cp_queens.checker.base import Violations
-from cp_queens.checker.positions import ATTACKS
+from cp_queens.display import Form
 from cp_queens.problems.base import BaseProblem
 from cp_queens.problems.board import Solution, Square
-from cp_queens.problems.groups import KINDS, PieceGroup
-from cp_queens.problems.pieces import VARIANTS, Piece
+from cp_queens.problems.groups import PieceGroup
+from cp_queens.problems.kinds import KINDS
+from cp_queens.problems.pieces import Piece
+from cp_queens.problems.position import Position
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.render import comparison, sheets, svg
 from cp_queens.render.explanation import explanation_picture
@@ -41,17 +43,27 @@ _MOST_BOARDS = 24
 
 
 def board_svg(solution: Solution) -> str | None:
-    """Without a problem, on the smallest square board that holds the queens."""
-    queens, problem = queens_of(solution), solution.problem
-    size = 1 + max(map(max, queens), default=0)
-    scene = Scene.of(problem) if problem else Scene(size, size, groups=_groups_of(solution))
-    return sheets.sheet([Panel(scene, queens)]) if scene.size <= sheets.MAX_SIZE else None
+    """Draw a solution on its problem's board, or else on the smallest square one that holds it."""
+    queens = queens_of(solution)
+    if solution.problem is None:
+        size = 1 + max((max(square) for square in queens), default=0)
+        scene = Scene(size, size, groups=_groups_of(solution))
+    else:
+        scene = Scene.of(solution.problem)
+    if scene.size > sheets.MAX_SIZE:
+        return None
+    return sheets.sheet([Panel(scene, queens)])
 
 
 def _groups_of(solution: Solution) -> list[PieceGroup]:
-    """As far as their names tell."""
-    names = (name.rpartition(":") for name in sorted(set(getattr(solution, "groups", ()))))
-    return [PieceGroup(KINDS.get(kind) or Piece(kind), colour) for colour, _, kind in names]
+    """Return the groups of a position without a problem, which has only their names."""
+    if not isinstance(solution, Position):
+        return []
+    groups = []
+    for name in sorted(set(solution.groups)):
+        colour, _, kind = name.rpartition(":")
+        groups.append(PieceGroup(KINDS.get(kind) or Piece(kind), colour))
+    return groups
 
 
 def problem_svg(problem: AnyProblem) -> str | None:
@@ -59,43 +71,56 @@ def problem_svg(problem: AnyProblem) -> str | None:
 
 
 def violations_svg(violations: Violations) -> str | None:
-    problem, queens = violations.problem, set(violations.queens)
+    """Draw a board that was checked, with each of its faults marked."""
+    problem = violations.problem
     if not _fits(problem):
         return None
     scene = Scene.of(problem)
+    queens = set(violations.queens)
     if any(row >= scene.rows or column >= scene.columns for row, column in queens):
         return None  # a board of another size
     marks = _faults(violations, queens)
-    notes = [f"• {line}" for line in sheets.abridged([*map(str, violations)])]
-    notes = notes or ["This is a solution."]
-    if marks.attacks:
-        notes.append(f"Red lines join {scene.piece}s that attack each other.")
-    if marks.arrows:
-        notes.append("An arrow goes from a piece to one that it attacks.")
-    if marks.ringed:
-        notes.append(f"A ring marks a {scene.piece} that breaks another rule.")
-    if marks.hatched:
-        notes.append(
-            f"Hatching marks squares that are uncovered, or where a {scene.piece} is missing."
-        )
+    notes = [f"• {line}" for line in sheets.abridged([str(each) for each in violations])]
+    if not violations:
+        notes.append("This is a solution.")
+    notes += _key_to(marks, scene.piece)
     pieces = queens_of(problem.layout.solution(violations.code)) if violations.code else queens
     return sheets.sheet([Panel(scene, pieces, marks=marks)], [*notes, *sheets.legend(scene)])
 
 
 def _faults(violations: Violations, queens: set[Square]) -> Marks:
-    variant = VARIANTS[violations.problem.variant]
-    ways_to_attack = {way[0] for way in (*variant.rides, *variant.leaps)}
+    """Mark attacks with lines and arrows, and the squares of other faults by rings or hatching."""
     attacks: list[tuple[Square, Square]] = []
     arrows: list[tuple[Square, Square]] = []
     culprits: set[Square] = set()
     for violation in violations:
-        if violation.constraint in ways_to_attack:
+        if violation.attack == "mutual":
             attacks += pairwise(sorted(violation.squares))
-        elif ATTACKS in violation.constraint and len(violation.squares) == 2:
+        elif violation.attack == "one-way":
             arrows += pairwise(violation.squares)
         else:
             culprits.update(violation.squares)
-    return Marks(bool(violations), culprits & queens, culprits - queens, attacks, arrows)
+    return Marks(
+        names=bool(violations),
+        ringed=culprits & queens,
+        hatched=culprits - queens,
+        attacks=attacks,
+        arrows=arrows,
+    )
+
+
+def _key_to(marks: Marks, piece: str) -> list[str]:
+    """Say what each kind of mark in the picture means."""
+    notes = []
+    if marks.attacks:
+        notes.append(f"Red lines join {piece}s that attack each other.")
+    if marks.arrows:
+        notes.append("An arrow goes from a piece to one that it attacks.")
+    if marks.ringed:
+        notes.append(f"A ring marks a {piece} that breaks another rule.")
+    if marks.hatched:
+        notes.append(f"Hatching marks squares that are uncovered, or where a {piece} is missing.")
+    return notes
 
 
 def explanation_svg(found: Explanation) -> str | None:
@@ -110,9 +135,11 @@ def heatmap_svg(heat: Heatmap) -> str | None:
 
 
 def optimum_svg(best: Optimum) -> str | None:
-    codes = (code.tolist() for batch in best.batches for code in batch)
-    boards = (best.problem.layout.solution(code) for code in codes if best.problem)
-    return _boards_svg(best.problem, boards, best.count, best.summary_lines(), ".boards")
+    problem = best.problem
+    if problem is None:
+        return None
+    boards = (problem.layout.solution(code.tolist()) for batch in best.batches for code in batch)
+    return _boards_svg(problem, boards, best.count, best.summary_lines(), ".boards")
 
 
 def sample_svg(drawn: Sample) -> str | None:
@@ -123,9 +150,11 @@ def sample_svg(drawn: Sample) -> str | None:
 def _boards_svg(
     problem: AnyProblem | None, boards: Iterable[Solution], count: int, notes: list[str], home: str
 ) -> str | None:
+    """Draw the first few of `count` boards. `home` is the attribute that has them all."""
     if problem is None or not _fits(problem):
         return None
-    scene, room = Scene.of(problem), min(_MOST_BOARDS, sheets.capacity(problem))
+    scene = Scene.of(problem)
+    room = min(_MOST_BOARDS, sheets.capacity(problem))
     panels = [
         Panel(scene, queens_of(board), str(number) if count > 1 else "")
         for number, board in enumerate(islice(boards, room), 1)
@@ -135,11 +164,24 @@ def _boards_svg(
     return sheets.sheet(panels or [Panel(scene, scene.placed)], [*notes, *sheets.legend(scene)])
 
 
+def generated_svg(new: Generated) -> str | None:
+    return puzzle_sheet(new.made, new.status) if new.made else None
+
+
 def count_html(total: Count) -> str:
     return _paragraph(total.summary_lines())
 
 
+def estimate_html(found: Estimate) -> str:
+    return _paragraph([str(found), *found.summary_lines()])
+
+
+def proof_html(proof: Proof) -> str:
+    return f"<p><strong>{escape(str(proof))}</strong></p>"
+
+
 def _paragraph(lines: list[str]) -> str:
+    """Return some lines as HTML, with the first in bold."""
     first, *rest = map(escape, lines)
     return f"<p><strong>{first}</strong><br>{'<br>'.join(rest)}</p>"
 
@@ -148,25 +190,28 @@ def _fits(problem: AnyProblem) -> bool:
     return max(problem.layout.rows, problem.layout.columns) <= sheets.MAX_SIZE
 
 
-_FORMS: dict[type, dict[str, Callable[[Any], str | None]]] = {
+_FORMS: dict[type, dict[Form, Callable[[Any], str | None]]] = {
     BaseProblem: {"svg": problem_svg, "picture": sheets.problem_picture},
     Solution: {"svg": board_svg},
     Violations: {"svg": violations_svg},
     Count: {"html": count_html},
-    Estimate: {"html": lambda found: _paragraph([str(found), *found.summary_lines()])},
+    Estimate: {"html": estimate_html},
     Sample: {"svg": sample_svg},
-    Proof: {"html": lambda proof: f"<p><strong>{escape(str(proof))}</strong></p>"},
+    Proof: {"html": proof_html},
     Optimum: {"svg": optimum_svg},
     Explanation: {"svg": explanation_svg},
     Heatmap: {"svg": heatmap_svg},
     Comparison: {"html": comparison.html},
     Hint: {"svg": hint_picture},
-    Generated: {"svg": lambda new: puzzle_sheet(new.made, new.status) if new.made else None},
+    Generated: {"svg": generated_svg},
     Trace: {"html": framed, "page": page, "picture": picture, "text": log},
     Walkthrough: {"page": lambda puzzle: play_page([puzzle])},
 }
 
 
-def shown_as(thing: object, form: str) -> str | None:
-    forms = next(forms for kind, forms in _FORMS.items() if isinstance(thing, kind))
-    return forms[form](thing) if form in forms else None
+def forms_of(thing: object) -> dict[Form, Callable[[Any], str | None]]:
+    """Return each form in which a thing can be shown, with the function that draws it."""
+    for kind, forms in _FORMS.items():
+        if isinstance(thing, kind):
+            return forms
+    return {}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from cp_queens.display import shown_as
 from cp_queens.engines.catalog import MAX_CP_SIZE
 from cp_queens.engines.loaders import need_sat
 from cp_queens.errors import InputError, one_of
@@ -27,9 +28,23 @@ if TYPE_CHECKING:
 
 
 class Options(NamedTuple):
+    """The arguments of `export` that a format's writer may need."""
+
     objective: bool
     binary: bool
     observer: Observer
+
+
+def _toml(problem: AnyProblem, options: Options) -> str:
+    return write_toml(problem)
+
+
+def _svg(problem: AnyProblem, options: Options) -> str:
+    return str(shown_as(problem, "picture"))
+
+
+def _html(problem: AnyProblem, options: Options) -> str:
+    return str(shown_as(walkthrough(problem, options.observer), "page"))
 
 
 def _cpsat(problem: AnyProblem, options: Options) -> str | bytes:
@@ -94,15 +109,16 @@ def _puzzlink(write: Callable[[AnyProblem], str], problem: AnyProblem, options: 
 
 
 WRITERS: Mapping[str, Callable[[AnyProblem, Options], str | bytes]] = {
-    "toml": lambda problem, _: write_toml(problem),
+    "toml": _toml,
     "cpsat": _cpsat,
     "minizinc": _minizinc,
     "dimacs": _dimacs,
-    "svg": lambda problem, _: problem._shown_as("picture"),
-    "html": lambda problem, options: walkthrough(problem, options.observer)._shown_as("page"),
+    "svg": _svg,
+    "html": _html,
     "puzzlink": partial(_puzzlink, write_address),
     "pzprv3": partial(_puzzlink, write_pzprv3),
 }
+_WITHOUT_OBJECTIVE = ("dimacs", "html", "puzzlink", "pzprv3")
 
 
 def export(
@@ -133,12 +149,13 @@ def export(
     constraint q[0] < q[7];
     ...
     """
-    problem, format = as_problem(problem), one_of(format, WRITERS, "format")
+    problem = as_problem(problem)
+    format = one_of(format, WRITERS, "format")
     if binary and format != "cpsat":
         raise InputError(f"only cpsat has a binary form; {format} is text")
     observer = observer or Observer()
     if objective and format != "cpsat":
-        fate = "has no" if format in ("dimacs", "html", "puzzlink", "pzprv3") else "keeps any"
+        fate = "has no" if format in _WITHOUT_OBJECTIVE else "keeps any"
         observer.notice(f"--objective is for cpsat; leave it out, as {format} {fate} objective.")
     return WRITERS[format](problem, Options(objective, binary, observer))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from cp_queens.display import Displayable
+from cp_queens.display import Displayable, shown_as
 from cp_queens.engines import catalog
 from cp_queens.engines.catalog import Engine
 from cp_queens.engines.textbook import csp
@@ -55,14 +55,14 @@ class Trace(Report, Displayable):
 
     def html(self) -> str:
         """The interactive page, as one file that needs no network."""
-        return str(self._shown_as("page"))
+        return str(shown_as(self, "page"))
 
     def svg(self) -> str:
         """The search trees, or a local search's cost over time."""
-        return str(self._shown_as("picture"))
+        return str(shown_as(self, "picture"))
 
     def __str__(self) -> str:
-        return str(self._shown_as("text"))
+        return str(shown_as(self, "text"))
 
     def __repr__(self) -> str:
         return f"<Trace of {self.n} x {self.n}: {', '.join(map(repr, self.runs))}>"

@@ -4,7 +4,7 @@ still notice."""
 import ast
 from collections import Counter
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
+from graphlib import TopologicalSorter
 from itertools import permutations
 
 import pytest
@@ -193,9 +193,7 @@ def test_imports_point_one_way_and_keep_the_witnesses_apart():
 
 def test_no_import_circle_but_through_the_display_mixin():
     graph = {module: set(imports_of(module)) for module in SOURCES}
-    with pytest.raises(CycleError):
-        TopologicalSorter(graph).prepare()
-    assert graph.pop("display") == {"render.displays"}
+    assert graph.pop("display") <= {"render.displays"}
     TopologicalSorter(graph).prepare()
 
 

@@ -86,3 +86,10 @@ def test_what_cannot_be_drawn_is_left_to_its_text():
     assert Problem(30_000)._repr_svg_() is None
     assert heatmap(65, time_limit=0)._repr_svg_() is None
     assert pickle.loads(pickle.dumps(explain(3)))._repr_svg_() is None
+
+
+def test_the_name_of_a_rule_does_not_make_it_an_attack():
+    grid = [["a attacks b"] * 4] * 2 + [["c"] * 4, ["d", "d", "e", "e"]]
+    picture = check([1, 3, 0, 2], Problem(4).regions(grid))._repr_svg_()
+    assert "A ring marks" in picture
+    assert "An arrow" not in picture
