@@ -14,7 +14,7 @@ from typing import Any
 
 from cp_queens.engines.protocols import Effort, Subproblem
 from cp_queens.errors import DisagreementError, InputError, need_extra, quoted, shorten
-from cp_queens.search.counting.dispatch import Report, Tally, count_bundle
+from cp_queens.search.counting.dispatch import BundleReport, Tally, count_bundle
 from cp_queens.search.run.run import Run
 from cp_queens.threads import TICK
 from cp_queens.version import build
@@ -104,19 +104,19 @@ class ClusterPool:
             raise self._lost_scheduler() from error
         self._in_flight[future] = subproblems
 
-    def collect(self) -> list[Report]:
+    def collect(self) -> list[BundleReport]:
         finished = [future for future in self._in_flight if future.done()]
         if not finished:
             time.sleep(TICK / 4)
         return [self._report(future, self._in_flight.pop(future)) for future in finished]
 
-    def close(self) -> list[Report]:
+    def close(self) -> list[BundleReport]:
         # Bundles that are under way end by themselves, within their allowance.
         with suppress(Exception):
             self._client.close(timeout=0.4)
         return []
 
-    def _report(self, future: Any, subproblems: list[Subproblem]) -> Report:
+    def _report(self, future: Any, subproblems: list[Subproblem]) -> BundleReport:
         def fetch() -> Any:
             # A restart of the cluster cancels its tasks, and so does the loss of the scheduler,
             # which the next question shows. The worker that holds a result may be gone as well.
@@ -131,7 +131,7 @@ class ClusterPool:
                 raise InputError(
                     "the cluster's workers keep dying on one subproblem; see their logs"
                 )
-            return Report(subproblems, [], None, Effort(), 0.0)
+            return BundleReport(subproblems, [], None, Effort(), 0.0)
         if isinstance(answer, ImportError):
             raise InputError(
                 f"a worker cannot import cpqueens ({shorten(str(answer), 200)}): "
@@ -142,7 +142,7 @@ class ClusterPool:
                 f"a worker has {answer}, but this is cpqueens {build()} on Python {_python()}: "
                 "install the same version of both on every worker"
             )
-        outcome: Report | Exception = pickle.loads(answer)
+        outcome: BundleReport | Exception = pickle.loads(answer)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome

@@ -48,7 +48,7 @@ Tally = Callable[[Subproblem, Effort], Generator[int, None, None]]
 _SECONDS_PER_BUNDLE = 0.5  # a worker reports finished subproblems at least this often
 
 
-class Report(NamedTuple):
+class BundleReport(NamedTuple):
     subproblems: list[Subproblem]
     counts: list[int]  # of the first subproblems; the others are unfinished
     partial: int | None  # if the next subproblem was broken off, what it had found
@@ -58,7 +58,7 @@ class Report(NamedTuple):
 
 def count_bundle(
     tally: Tally, subproblems: list[Subproblem], allowance: float, stopped: Callable[[], bool]
-) -> Report:
+) -> BundleReport:
     """Count subproblems in turn, and break off one that takes more than `allowance` seconds."""
     began = time.monotonic()
     counts: list[int] = []
@@ -76,7 +76,7 @@ def count_bundle(
                     break
             else:
                 counts.append(found)
-    return Report(subproblems, counts, partial, effort, time.monotonic() - began)
+    return BundleReport(subproblems, counts, partial, effort, time.monotonic() - began)
 
 
 class Pool(Protocol):
@@ -85,10 +85,10 @@ class Pool(Protocol):
 
     def submit(self, subproblems: list[Subproblem], allowance: float) -> None: ...
 
-    def collect(self) -> list[Report]:
+    def collect(self) -> list[BundleReport]:
         """The reports that have come in, after waiting up to a tick for one."""
 
-    def close(self) -> list[Report]:
+    def close(self) -> list[BundleReport]:
         """Stop, and return the reports that could still be had."""
 
 
@@ -97,7 +97,7 @@ class ThreadPool:
         self._tally, self._jobs = tally, jobs
         # Not SimpleQueue, whose timed get() can wait for ever if it is woken after its deadline.
         self._bundles: queue.Queue[tuple[list[Subproblem], float] | None] = queue.Queue()
-        self._reports: queue.Queue[Report | BaseException] = queue.Queue()
+        self._reports: queue.Queue[BundleReport | BaseException] = queue.Queue()
         self._crew = Crew()
         try:
             for _ in range(jobs):
@@ -112,7 +112,7 @@ class ThreadPool:
     def submit(self, subproblems: list[Subproblem], allowance: float) -> None:
         self._bundles.put((subproblems, allowance))
 
-    def collect(self) -> list[Report]:
+    def collect(self) -> list[BundleReport]:
         with suppress(queue.Empty):
             report = self._reports.get(timeout=TICK)
             if isinstance(report, BaseException):
@@ -120,12 +120,12 @@ class ThreadPool:
             return [report]
         return []
 
-    def close(self) -> list[Report]:
+    def close(self) -> list[BundleReport]:
         for _ in range(self._jobs):
             self._bundles.put(None)
         self._crew.close()
         late = [self._reports.get() for _ in range(self._reports.qsize())]
-        return [report for report in late if isinstance(report, Report)]
+        return [report for report in late if isinstance(report, BundleReport)]
 
     def _work(self) -> None:
         while bundle := self._bundles.get():
@@ -197,7 +197,7 @@ class Dispatcher:
         self._shuffle(parts)  # the finished subproblems are then a fair sample for the time left
         self._ledger.split(subproblem, parts)
 
-    def _record(self, report: Report) -> None:
+    def _record(self, report: BundleReport) -> None:
         for subproblem, count in zip(report.subproblems, report.counts, strict=False):
             self._ledger.finish(subproblem, count)
         unfinished = report.subproblems[len(report.counts) :]
