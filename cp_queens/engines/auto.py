@@ -1,18 +1,28 @@
 """The choice that `auto` makes. Where it cannot tell, it names several engines, which take
 turns."""
 
+from dataclasses import replace
 from typing import TypeAlias
 
 from cp_queens.engines import catalog
 from cp_queens.engines.catalog import MAX_CP_SIZE, MAX_OPEN_ROWS, Engine
 from cp_queens.errors import InputError
 from cp_queens.model.model import Model
-from cp_queens.model.shapes import is_packing, needs_shields
+from cp_queens.model.shapes import (
+    has_crossing_lines,
+    has_regions,
+    is_packing,
+    needs_shields,
+    terms_in,
+)
 from cp_queens.problems.pieces import QUEEN
 
 Contenders: TypeAlias = list[Engine]
 
-_CP, _BACKTRACK, _LOCAL = map(catalog.engine, ("cp", "backtrack", "local"))
+_CP, _BACKTRACK, _LOCAL, _DP = map(catalog.engine, ("cp", "backtrack", "local", "dp"))
+_MAX_TERMS_FOR_DP = 200_000  # beyond it, merely to set `dp` up is a loss
+_SHORT_HEAD_START = 60_000  # states: about a hundredth of a second
+_LONG_HEAD_START = 6_000_000
 _TEACHING_SIZE = 10  # up to here `solve` and `optimize` give the CP model the first turn
 _MAX_SIZE_FOR_TURNS = 200  # beyond it, CP-SAT takes longer to set up than `local` to give up
 FIRST_TURNS = {"backtrack": 0.25, "cp": 0.1, "local": 0.25}  # in units of work
@@ -31,7 +41,7 @@ def to_exhaust(name: object, model: Model, verb: str) -> Contenders:
     """For a job that only a complete engine can do."""
     if is_auto(name):
         return complete(model) or _refuse(model, verb)
-    engine = catalog.engine(name, "auto")
+    engine = _lister_named(name, verb)
     if not engine.is_complete and model.by_rows:
         raise InputError(
             f"the {engine.key} engine finds a few boards and cannot {verb}; use it with solve and "
@@ -40,10 +50,45 @@ def to_exhaust(name: object, model: Model, verb: str) -> Contenders:
     return [engine.need_fit(model)]
 
 
+def _lister_named(name: object, verb: str) -> Engine:
+    engine = catalog.engine(name, "auto")
+    if engine.entry.lister is None:
+        raise InputError(
+            f"the {engine.key} engine counts without listing, and cannot {verb}; it is for count, "
+            "heatmap and compare --task count"
+        )
+    return engine
+
+
+def to_count(name: object, model: Model, verb: str = "count") -> Contenders:
+    """For a job that needs no boards. An engine that lists none goes first, if it may win."""
+    if is_auto(name):
+        return [*summarizers(model), *to_exhaust(name, model, verb)]
+    engine = catalog.engine(name, "auto")
+    if engine.entry.summarizer:
+        return [engine.need_fit(model)]
+    return to_exhaust(name, model, verb)
+
+
+def summarizers(model: Model) -> Contenders:
+    """Return `dp` on trial, so that it gives up early unless it gains; or nothing.
+
+    Few partial boards merge where long lines cross in many directions, and a puzzle with regions
+    has few solutions to visit. By rows `dp` never wins those, and on a grid only now and then.
+    """
+    if not _DP.fits(model) or terms_in(model) > _MAX_TERMS_FOR_DP or model.impossible_queens:
+        return []
+    is_unlikely = has_crossing_lines(model) or has_regions(model)
+    if is_unlikely and model.by_rows:
+        return []
+    head_start = _SHORT_HEAD_START if is_unlikely else _LONG_HEAD_START
+    return [replace(_DP, settings={"head_start": str(head_start)})]
+
+
 def to_sample(name: object, model: Model, *, seeded: bool = False) -> Contenders:
     """For a limited number of boards, in any order."""
     if not is_auto(name):
-        return [catalog.engine(name, "auto").need_fit(model)]
+        return [_lister_named(name, "find a board").need_fit(model)]
     suits_local = _LOCAL.fits(model) and not model.posts
     is_alone = model.is_classic or model.n > _MAX_SIZE_FOR_TURNS
     if suits_local and is_alone and (not _BACKTRACK.fits(model) or (seeded and model.is_classic)):

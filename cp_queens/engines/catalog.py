@@ -7,7 +7,16 @@ from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from cp_queens.engines import loaders
-from cp_queens.engines.protocols import Job, Lister, LocalTracer, Optimizer, Tallier, Tracer
+from cp_queens.engines.dp import settings as dp_settings
+from cp_queens.engines.protocols import (
+    Job,
+    Lister,
+    LocalTracer,
+    Optimizer,
+    Summarizer,
+    Tallier,
+    Tracer,
+)
 from cp_queens.engines.settings import Settings, SettingsCheck, choices, no_settings, parse_settings
 from cp_queens.errors import InputError, one_of
 from cp_queens.model.constraints import CARDINALITIES, AtMostOneSide, ExactlyOne, WeightedSum
@@ -18,6 +27,7 @@ from cp_queens.problems.pieces import QUEEN
 
 MAX_CP_SIZE = 1000
 MAX_OPEN_ROWS = 64
+MAX_DP_SIZE = 64
 MAX_TEXTBOOK_SIZE = 500  # they recurse once a row
 
 _FOR_LARGE_BOARDS = "for a few boards of any size, use solve with --limit and the local engine"
@@ -56,11 +66,12 @@ class Entry:
     constraint reaches it as a tree, unless its `refusal` turns the model away.
     """
 
-    lister: Loader[Lister]
+    lister: Loader[Lister] | None  # without one, it only has a summarizer
     refusal: Callable[[Model], Refusal | None]  # None for the models that it takes
     node: str  # what its `nodes` counts
     tallier: Loader[Tallier] | None = None  # without one, the listed boards are counted
     optimizer: Loader[Optimizer] | None = None  # without one, the listed boards are scored
+    summarizer: Loader[Summarizer] | None = None
     tracer: Loader[Tracer] | None = None
     local_tracer: Loader[LocalTracer] | None = None
     settings: SettingsCheck = no_settings
@@ -91,6 +102,18 @@ def _backtrack_refusal(model: Model) -> Refusal | None:
         "use the cp engine" if model.n <= MAX_CP_SIZE else _FOR_LARGE_BOARDS,
         is_for_open_rows=True,
     )
+
+
+def _load_dp(job: Job, observer: Observer) -> Callable[[Job], Summarizer]:
+    from cp_queens.engines.dp.engine import FrontierSearch
+
+    return FrontierSearch
+
+
+def _dp_refusal(model: Model) -> Refusal | None:
+    if model.python_rules:
+        return Refusal("sees no board, so it takes no rules in Python", "use auto")
+    return _up_to(MAX_DP_SIZE)(model)
 
 
 def _local_refusal(model: Model) -> Refusal | None:
@@ -193,6 +216,16 @@ ENGINES = {
         takes_by_squares=_EVERY_TYPE,
         traits=Trait.IGNORES_SYMMETRY,
     ),
+    "dp": Entry(
+        None,
+        _dp_refusal,
+        "states",
+        summarizer=_load_dp,
+        settings=dp_settings.check_settings,
+        takes_by_rows=_EVERY_TYPE,
+        takes_by_squares=_EVERY_TYPE,
+        traits=Trait.ONE_THREAD,
+    ),
     "local": Entry(
         loaders.local,
         _rows_only(_local_refusal),
@@ -218,6 +251,12 @@ class Engine:
     @property
     def entry(self) -> Entry:
         return ENGINES[self.key]
+
+    @property
+    def lister(self) -> Loader[Lister]:
+        """The loader of an engine that is known to list boards."""
+        assert self.entry.lister
+        return self.entry.lister
 
     def has(self, trait: Trait) -> bool:
         return trait in self.entry.traits
@@ -281,7 +320,8 @@ def engine(text: object, *also: str) -> Engine:
 
 
 def complete_engines() -> list[str]:
-    return [key for key in ENGINES if engine(key).is_complete]
+    """Return the names of the engines that can list every solution."""
+    return [key for key, entry in ENGINES.items() if entry.lister and engine(key).is_complete]
 
 
 def node_of(name: str) -> str:

@@ -13,9 +13,11 @@ from math import comb
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from cp_queens.errors import InputError
+from cp_queens.expressions.tree import Node
 from cp_queens.model.model import Model
 from cp_queens.problems.board import Batch, Square
 from cp_queens.problems.symmetry import MIRROR
+from cp_queens.threads import Returned
 
 
 class Subproblem(NamedTuple):
@@ -109,6 +111,28 @@ class Lister(Splitter, Protocol):
 class Tallier(Splitter, Protocol):
     def tally(self, subproblem: Subproblem, effort: Effort) -> Tallies:
         """Numbers that add up to the count of a subproblem."""
+
+
+Working: TypeAlias = Generator[float, None, Returned]
+"""A long computation. It yields the share of it that is done, and returns its result."""
+
+
+class SquareUses(NamedTuple):
+    solutions: int
+    of_square: list[int]  # how many of them have a piece on each square
+
+
+class Summarizer(Protocol):
+    """Answers for all the solutions together, without listing them. It may raise Unsuited."""
+
+    def counts_by(self, tree: Node, effort: Effort) -> Working[dict[int | None, int]]:
+        """Count the solutions for each value of a tree, or for None where it has no value."""
+
+    def uses(self, effort: Effort) -> Working[SquareUses]:
+        """Count the solutions that use each square."""
+
+    def samples(self, count: int, seed: int, effort: Effort) -> Working[list[Batch]]:
+        """Draw so many solutions, each independently and uniformly; or none if there is none."""
 
 
 class Incumbent(Protocol):

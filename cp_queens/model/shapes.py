@@ -29,3 +29,23 @@ def needs_shields(model: Model) -> bool:
     is_crowded = any(size != "any" and size > min(layout.rows, layout.columns) for size in sizes)
     has_blockers = any(group.is_blocker for group in layout.groups)
     return is_crowded and has_blockers and bool(model.all_of_type(WeightedSum))
+
+
+def has_crossing_lines(model: Model) -> bool:
+    """Whether some piece rides without limit along more than two directions, as a queen does."""
+    return any(sum(not ride.limit for ride in piece.rides) > 2 for piece in model.layout.moves)
+
+
+def has_regions(model: Model) -> bool:
+    """Whether some part of the board, other than a row or a column, holds an exact number."""
+    for count in model.counts:
+        if count.low == count.high and len(count.literals) < model.layout.size:
+            squares = model.squares(count.literals)
+            if len({row for row, _ in squares}) > 1 and len({column for _, column in squares}) > 1:
+                return True
+    return False
+
+
+def terms_in(model: Model) -> int:
+    """Return the number of literals in all the counts, as a measure of a model's size."""
+    return sum(len(count.literals) for count in model.counts)

@@ -1,23 +1,28 @@
 """`count`: how many solutions there are."""
 
 import os
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial, total_ordering
 from numbers import Number
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from cp_queens.engines import auto
+from cp_queens.engines.auto import Contenders
 from cp_queens.engines.catalog import Engine
 from cp_queens.errors import DisagreementError, IncompleteError, InputError, quoted
+from cp_queens.expressions.operators import Expression
 from cp_queens.observer import Observer
+from cp_queens.problems.formula import Goal, Score
 from cp_queens.problems.problem import AnyProblem, Problem, as_problem
 from cp_queens.search.comparing import crosscheck
 from cp_queens.search.comparing.crosscheck import CrossCheck
 from cp_queens.search.counting.checkpoint import Checkpoint, description
 from cp_queens.search.counting.cluster import check_address
 from cp_queens.search.counting.dispatch import Ledger
+from cp_queens.search.counting.summaries import CountsByValue
 from cp_queens.search.counting.tallying import Counting, Workers
 from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped, checked_seed
@@ -32,7 +37,8 @@ class Count(Result):
     """The result of `count`. It compares, hashes and converts as its `value` does, so each of
     those raises IncompleteError for a count that did not finish.
 
-    `lower_bound` is what was counted, whether or not the count is complete.
+    `lower_bound` is what was counted, whether or not the count is complete, and so is
+    `counted_by`, if the count is by the value of an expression.
     """
 
     engine: str
@@ -42,23 +48,39 @@ class Count(Result):
     cross_check: CrossCheck | None = None
     unique: bool = False
     checkpoint: str | None = field(default=None, repr=False)
+    counted_by: dict[Score | None, int] | None = field(default=None, repr=False)
 
     @property
     def value(self) -> int:
         """The exact count. Raises IncompleteError unless the status is "complete"."""
+        self._need_complete()
+        return self.lower_bound
+
+    @property
+    def by(self) -> dict[Score | None, int] | None:
+        """The exact count for each value that occurs, in rising order, and last for None.
+
+        It is None if no `by` was given, and raises IncompleteError unless the count is complete.
+        """
+        if self.counted_by is not None:
+            self._need_complete()
+        return self.counted_by
+
+    def _need_complete(self) -> None:
         if self.status != "complete":
             raise IncompleteError(
                 f"the count is not complete ({self.status}); its lower_bound is "
                 f"{self.lower_bound}, and estimate gives an approximate number"
             )
-        return self.lower_bound
 
     def json_keys(self) -> dict[str, object]:
+        by = {} if self.counted_by is None else {"by": list(self.counted_by.items())}
         return {
             **self.size_keys(),
             "engine": self.engine,
             "status": self.status,
             "count": self.lower_bound,
+            **by,
             "stats": self.stats,
             **cross_check_keys(self.cross_check),
         }
@@ -112,6 +134,7 @@ def count(
     time_limit: float | None = None,
     jobs: int | None = None,
     unique: bool = False,
+    by: Goal | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     scheduler: str | None = None,
     cross_check: bool = False,
@@ -126,6 +149,7 @@ def count(
         time_limit: Seconds of search.
         jobs: Threads; by default, one for each core.
         unique: Count the classes of solutions under rotation and reflection.
+        by: An expression, for each of whose values the solutions are counted apart.
         checkpoint: A file that records finished work, and from which the count resumes.
         scheduler: The address of a Dask scheduler, whose workers then count.
         cross_check: Have a second engine count too; DisagreementError if it differs.
@@ -134,32 +158,49 @@ def count(
 
     Returns:
         The `value`, or after an early stop only a `lower_bound`; `status`, `engine` and `stats`.
+        With `by`, also the dictionary `by`.
 
     >>> count(8).value, count(8, unique=True).value
     (92, 12)
     >>> count(8) == 92
     True
+    >>> count(6, by="q[0]").by
+    {1: 1, 2: 1, 3: 1, 4: 1}
     """
     problem = as_problem(problem)
     engine = auto.checked_name(engine)
     workers = Workers(thread_count(jobs), scheduler)
     checkpoint = _file_name(checkpoint)
     seed = checked_seed(seed)
-    if checkpoint is not None or scheduler is not None:
+    is_split = checkpoint is not None or scheduler is not None
+    if by is not None and is_split:
+        raise InputError("a count by an expression takes no checkpoint and no scheduler")
+    if is_split:
         _need_rows(problem)
     if scheduler is not None:
         check_address(scheduler)
 
+    # The expression to count by is lowered and worked out just as an objective is.
+    posed = problem if by is None else problem.minimize(_expression(by))
     run = Run(time_limit, observer, "counting")
     try:
-        model = model_of(problem, run)
+        model = model_of(posed, run)
     except Stopped as stop:
         checked = crosscheck.not_run(engine) if cross_check else None
-        return Count(engine, stop.status, 0, run.stats(), checked, unique).about(problem)
-    engines = auto.to_exhaust(engine, model, "count")
+        counted_by: dict[Score | None, int] | None = None if by is None else {}
+        nothing = Count(engine, stop.status, 0, run.stats(), checked, unique, None, counted_by)
+        return nothing.about(problem)
+    if unique:
+        engines = auto.to_exhaust(engine, model, "count the classes under symmetry")
+    elif is_split:
+        engines = auto.to_exhaust(engine, model, "split a count for a checkpoint or a cluster")
+    else:
+        engines = auto.to_count(engine, model)
     if cross_check:
         crosscheck.need_second_engine(engines, model)
-    query = Query(model, problem=problem, seed=seed)
+    query = Query(model, problem=posed, seed=seed)
+    if by is not None:
+        return _count_by(engines, query, jobs, unique, cross_check, run).about(problem)
     counting = Counting(engines, query, workers, unique=unique)
     if scheduler is not None and jobs is not None:
         run.observer.notice("--jobs has no effect on a cluster; give each dask worker --nthreads.")
@@ -174,7 +215,6 @@ def count(
     status = ending.status
     stats = run.stats()
     first = counting.engine
-    is_split = checkpoint is not None or scheduler is not None  # whatever the engine
     first.note_unused(run.observer, seed, None if is_split else jobs)
 
     checked = None
@@ -184,6 +224,58 @@ def count(
         status = checked.overall(status)
     total = Count(first.name, status, counting.found, stats, checked, unique, checkpoint)
     return total.about(problem)
+
+
+def _count_by(
+    engines: Contenders, query: Query, jobs: int | None, unique: bool, cross_check: bool, run: Run
+) -> Count:
+    """Count the solutions for each value of the query's objective."""
+    threads = thread_count(jobs)
+    survey = CountsByValue(engines, query, threads, unique)
+    with Ending() as ending:
+        survey.count(run)
+    status = ending.status
+    stats = run.stats()
+    first = survey.engine
+    first.note_unused(run.observer, query.seed, jobs)
+    counts = _in_rising_order(survey.counts, query.problem)
+
+    def confirm(second: Engine, run: Run) -> None:
+        again = CountsByValue([second], replace(query, use_symmetry=False), threads, unique)
+        again.count(run)
+        others = _in_rising_order(again.counts, query.problem)
+        for value in counts | others:
+            if counts.get(value) != others.get(value):
+                raise DisagreementError(
+                    f"the cross-check failed: for the value {value}, {first.name} counts "
+                    f"{counts.get(value, 0):,} but {second.name} counts {others.get(value, 0):,}"
+                )
+
+    checked = None
+    if cross_check:
+        checked = crosscheck.cross_check(first, status, run, confirm)
+        status = checked.overall(status)
+    return Count(first.name, status, sum(counts.values()), stats, checked, unique, None, counts)
+
+
+def _in_rising_order(
+    counts: Mapping[int | None, int], problem: AnyProblem
+) -> dict[Score | None, int]:
+    """Return counts by the values of an objective's tree as counts by what those stand for."""
+    assert problem.objective
+    ordered: dict[Score | None, int] = {}
+    for value in sorted(value for value in counts if value is not None):
+        ordered[problem.objective.score(value)] = counts[value]
+    if None in counts:
+        ordered[None] = counts[None]
+    return ordered
+
+
+def _expression(by: Any) -> Goal:
+    items = by if isinstance(by, list | tuple) and by else [by]
+    if not all(isinstance(item, str | Expression) for item in items):
+        raise InputError(f"by takes an expression, not {quoted(by)}")
+    return cast(Goal, by)
 
 
 def _file_name(checkpoint: object) -> str | None:

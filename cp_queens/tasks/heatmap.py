@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from cp_queens.engines import auto
 from cp_queens.errors import InputError, plural, shorten
 from cp_queens.observer import Observer
 from cp_queens.problems.position import squares_text
 from cp_queens.problems.problem import AnyProblem, as_problem
-from cp_queens.search.listing.finding import Finder
+from cp_queens.search.counting.summaries import UsesOfSquares
 from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Ending, Run, Stats, Status
 from cp_queens.tasks import words
@@ -100,18 +98,18 @@ def heatmap(
     engine = auto.checked_name(engine)
     threads = thread_count(jobs)
     run = Run(time_limit, observer)
-    run.found = 0
-    uses = np.zeros(layout.rows * layout.columns, np.int64)
-    finder = None
+    survey = None
     with Ending() as ending:
         model = model_of(problem, run)
-        engines = auto.to_exhaust(engine, model, "list every board")
-        finder = Finder(engines, Query(model, problem=problem), threads, for_all=True)
-        for batch in finder.boards(run):
-            np.add.at(uses, layout.square_numbers(batch), 1)
-            run.found += len(batch)
-    if finder is not None:
-        engine = finder.engine.name
-        finder.engine.note_unused(run.observer, None, jobs)
-    squares = uses.reshape(layout.rows, layout.columns).tolist()
-    return Heatmap(problem.n, engine, ending.status, run.found, squares, run.stats()).about(problem)
+        engines = auto.to_count(engine, model, "list every board")
+        survey = UsesOfSquares(engines, Query(model, problem=problem), threads)
+        survey.count(run)
+    if survey is None:
+        total, uses = 0, [0] * layout.size
+    else:
+        total, uses = survey.found
+        engine = survey.engine.name
+        survey.engine.note_unused(run.observer, None, jobs)
+    starts = range(0, layout.size, layout.columns)
+    squares = [uses[start : start + layout.columns] for start in starts]
+    return Heatmap(problem.n, engine, ending.status, total, squares, run.stats()).about(problem)

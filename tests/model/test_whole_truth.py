@@ -3,6 +3,7 @@
 import ast
 import gc
 import random
+from collections import Counter
 from itertools import combinations, permutations
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 
@@ -154,6 +155,14 @@ class EveryBoard:
         self.batches.append(boards)
 
 
+def answer_of(steps):
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
+
+
 def literal_sets(batches, layout):
     codes = np.concatenate([np.zeros((0, layout.width), int), *batches]).tolist()
     return sorted(sorted(layout.true_literals(code)) for code in codes)
@@ -185,6 +194,9 @@ def test_each_engine_honours_each_type_of_constraint_or_refuses(name, board, kin
     if entry.lister:
         batches = entry.lister(job, Observer())(job).boards(Subproblem(), Effort())
         assert literal_sets(batches, layout) == expected
+    if entry.summarizer:
+        counts = answer_of(entry.summarizer(job, Observer())(job).counts_by(model.cost, Effort()))
+        assert counts == Counter(int(some[0] in true) for true in expected)
     if entry.tallier:
         tallies = entry.tallier(job, Observer())(job).tally(Subproblem(), Effort())
         assert sum(tallies) == len(expected)

@@ -48,7 +48,7 @@ class Descent:
     def __init__(self, query: Query, jobs: int, run: Run, chance: np.random.Generator) -> None:
         assert BACKTRACK.entry.tallier
         self._model, self._jobs, self._run, self._chance = query.model, jobs, run, chance
-        self._lister = prepare(BACKTRACK, BACKTRACK.entry.lister, query, run)
+        self._lister = prepare(BACKTRACK, BACKTRACK.lister, query, run)
         self._tallier = prepare(
             BACKTRACK, BACKTRACK.entry.tallier, replace(query, counting=True), run
         )

@@ -9,12 +9,14 @@ from functools import partial
 
 from cp_queens.checker import checker_of
 from cp_queens.engines import auto
-from cp_queens.engines.protocols import Batches
+from cp_queens.engines.protocols import Batches, Effort, Summarizer, Working
 from cp_queens.errors import DisagreementError, InputError
+from cp_queens.problems.board import Batch
 from cp_queens.search.chance.estimating import ROUGH, Estimator, Verdict
 from cp_queens.search.chance.exhaustive import BACKTRACK, Descent, drawn_from
 from cp_queens.search.chance.rejection import Rejection
 from cp_queens.search.chance.runs import Runs
+from cp_queens.search.counting.summaries import summarize
 from cp_queens.search.listing.boards import first_boards
 from cp_queens.search.listing.finding import Finder
 from cp_queens.search.query import Query
@@ -38,17 +40,37 @@ class Sampler:
         """There are none if there is no solution."""
         if self._model.impossible_queens:
             return
-        runs = Runs(self._query, self._unique, self._seed, self._jobs, run)
-        rough, checker = Estimator().reach(ROUGH, runs), checker_of(self._query.problem)
-        if rough.is_exact and not rough.met:
-            return
-        run.done = 0.0
-        way = _nearly_uniform(runs, rough) if approximate else self._uniform(runs, rough, is_timed)
+        checker = checker_of(self._query.problem)
+        way = None if approximate or self._unique else self._without_a_search(run)
+        if way is None:
+            runs = Runs(self._query, self._unique, self._seed, self._jobs, run)
+            rough = Estimator().reach(ROUGH, runs)
+            if rough.is_exact and not rough.met:
+                return
+            run.done = 0.0
+            if approximate:
+                way = _nearly_uniform(runs, rough)
+            else:
+                way = self._uniform(runs, rough, is_timed)
         with closing(first_boards(way, self._count)) as batches:
             for batch in filter(len, batches):
                 if not run.call(partial(checker.accepts, batch)).all():
                     raise DisagreementError(f"the checker rejects a board from {self.engine}")
                 yield batch
+
+    def _without_a_search(self, run: Run) -> Batches | None:
+        """Return the boards of an engine that counts without listing, or None if none wins."""
+
+        def draw(summarizer: Summarizer, effort: Effort) -> Working[list[Batch]]:
+            return summarizer.samples(self._count, self._seed, effort)
+
+        for engine in auto.summarizers(self._model):
+            self.engine = engine.name
+            batches = summarize(engine, self._query, run, draw, may_give_up=True)
+            if batches is not None:
+                return (self._model.as_stated(batch) for batch in batches)
+        self.engine = "particles"
+        return None
 
     def _uniform(self, runs: Runs, rough: Verdict, is_timed: bool) -> Batches:
         run, model, cost = runs.run, self._model, math.log(runs.tree.cost)

@@ -116,7 +116,7 @@ def _optimize(attempt: Attempt, engines: Contenders, query: Query, jobs: int, ru
 
 TASKS = {
     "list": Task(lambda name, model, _: auto.to_solve(name, model, few=False, seeded=False), _list),
-    "count": Task(lambda name, model, _: auto.to_exhaust(name, model, "count"), _count),
+    "count": Task(lambda name, model, _: auto.to_count(name, model), _count),
     "first": Task(
         lambda name, model, seeded: auto.to_solve(name, model, few=True, seeded=seeded),
         _first,

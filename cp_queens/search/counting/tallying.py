@@ -7,7 +7,17 @@ from functools import partial
 from cp_queens.engines.auto import Contenders
 from cp_queens.engines.catalog import MAX_OPEN_ROWS, Engine, Trait
 from cp_queens.engines.loaders import Maker
-from cp_queens.engines.protocols import Effort, Job, Lister, Subproblem, Tallier, Tallies
+from cp_queens.engines.protocols import (
+    Effort,
+    Job,
+    Lister,
+    Subproblem,
+    Summarizer,
+    Tallier,
+    Tallies,
+    Working,
+)
+from cp_queens.expressions import build
 from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
 from cp_queens.problems.formula import Formula
@@ -15,6 +25,7 @@ from cp_queens.problems.problem import AnyProblem, Problem
 from cp_queens.problems.symmetry import ALL_SYMMETRIES
 from cp_queens.search.counting.cluster import ClusterPool
 from cp_queens.search.counting.dispatch import Dispatcher, Ledger, Pool, Tally, ThreadPool
+from cp_queens.search.counting.summaries import listers, summarize
 from cp_queens.search.listing.boards import prepare
 from cp_queens.search.listing.finding import Race
 from cp_queens.search.listing.sieve import Sieve
@@ -68,6 +79,11 @@ class Counting:
             )
 
     def _count(self, ledger: Ledger, run: Run) -> int:
+        others = listers(self._engines)
+        counts = summarize(self.engine, self._query, run, _count_all, may_give_up=bool(others))
+        if counts is not None:
+            return sum(counts.values())
+        self.engine, self._engines = others[0], others
         # A race is neither recorded nor shared with a cluster, so it has no place in a long count.
         if len(self._engines) > 1 and not ledger.is_stored and self._workers.scheduler is None:
             race = Race(self._engines, self._query, run, unique=self.sieves_classes, for_all=True)
@@ -79,6 +95,10 @@ class Counting:
                 return sum(map(len, race.boards()))
             race.abandon()
         return _tally(self.engine, self._query, self.sieves_classes, ledger, self._workers, run)
+
+
+def _count_all(summarizer: Summarizer, effort: Effort) -> Working[dict[int | None, int]]:
+    return summarizer.counts_by(build.TRUE, effort)
 
 
 def _tally(
@@ -145,7 +165,7 @@ class _ListingTallier:
 def _load(engine: Engine, sieve: Sieve, job: Job, observer: Observer) -> Maker[Tallier]:
     if sieve.keeps_all and engine.entry.tallier:
         return engine.entry.tallier(job, observer)
-    make = engine.entry.lister(job, observer)
+    make = engine.lister(job, observer)
     return lambda job: _ListingTallier(make(job), sieve)
 
 

@@ -41,7 +41,7 @@ def listing(
     No subproblem is searched past the job's limit, so the caller must not read past it either.
     """
     run.check()
-    lister = prepare(engine, engine.entry.lister, query, run)
+    lister = prepare(engine, engine.lister, query, run)
     sieve = Sieve(engine, query, unique=unique, trust_posts=trust_posts)
 
     def search_subproblem(subproblem: Subproblem) -> Batches:

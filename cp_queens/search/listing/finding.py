@@ -146,7 +146,7 @@ class Race:
             self._winner.retire()
 
     def _start(self, engine: Engine, effort: Effort) -> Batches:
-        lister = prepare(engine, engine.entry.lister, self._query, self._run)
+        lister = prepare(engine, engine.lister, self._query, self._run)
         self._would_split[engine] = lister.is_large(Subproblem())
         return lister.boards(Subproblem(), effort)
 
