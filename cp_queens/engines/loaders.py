@@ -67,9 +67,12 @@ def backtrack(job: Job, observer: Observer) -> Maker[Lister]:
 def backtrack_tallier(job: Job, observer: Observer) -> Maker[Tallier]:
     if job.model.by_rows:
         from cp_queens.engines.native.rows import engine as rows
+        from cp_queens.engines.native.special import vector_counter
 
-        return rows.load_tallier(job, observer)
-    from cp_queens.engines.native import mixed
+        if job.use_symmetry and vector_counter.applies(job.model):
+            return vector_counter.load_tallier(job, observer)
+        return rows.load(job, observer)
+    from cp_queens.engines.native.special import mixed
     from cp_queens.engines.native.squares import engine as squares
 
     if mixed.applies(job.model):
@@ -82,7 +85,7 @@ def backtrack_optimizer(job: Job, observer: Observer) -> Maker[Optimizer]:
         from cp_queens.engines.native.rows import engine as rows
 
         return rows.load_optimizer(job, observer)
-    from cp_queens.engines.native import armies
+    from cp_queens.engines.native.special import armies
     from cp_queens.engines.native.squares import engine as squares
 
     if armies.applies(job.model):

@@ -5,8 +5,11 @@ from functools import cached_property
 from itertools import pairwise, product
 from typing import NamedTuple
 
+import numpy as np
+
+from cp_queens.engines.attacks import attack_table
 from cp_queens.problems.board import Square
-from cp_queens.problems.pieces import Piece
+from cp_queens.problems.pieces import KING, Piece
 
 
 class Unit(NamedTuple):
@@ -66,27 +69,11 @@ class Bitboard:
     @cached_property
     def attacks(self) -> list[int]:
         """For each square, the others that a queen on it attacks."""
-        n, squares = self.n, self.squares(self.everything)
-        if self.stars > 1:
-            return [
-                self.bits(product(self._near(row), self._near(column))) ^ 1 << row * n + column
-                for row, column in squares
-            ]
-        attacks = [self.rows[row].squares for row, _ in squares]
-        for line in self.variant.crossing_rides:
-            keys = [line.key(*square, n) for square in squares]
-            on_line = dict.fromkeys(keys, 0)
-            for square, key in enumerate(keys):
-                on_line[key] |= 1 << square
-            attacks = [seen | on_line[key] for seen, key in zip(attacks, keys, strict=True)]
-        for _, down, across, _ in self.variant.leaps:
-            for square, (row, column) in enumerate(squares):
-                targets = ((row + i * down, column + j * across) for i in (-1, 1) for j in (-1, 1))
-                attacks[square] |= self.bits(t for t in targets if min(t) >= 0 and max(t) < n)
-        return [seen & ~(1 << square) for square, seen in enumerate(attacks)]
-
-    def _near(self, line: int) -> range:
-        return range(max(line - 1, 0), min(line + 2, self.n))
+        piece = KING if self.stars > 1 else self.variant
+        lines = np.arange(self.n, dtype=np.int64)
+        table = attack_table(piece, self.n, lines, lines, bits_per_row=self.n)
+        with_own = [int.from_bytes(words.tobytes(), "little") for words in table.astype("<i8")]
+        return [seen & ~(1 << square) for square, seen in enumerate(with_own)]
 
     def with_neighbours(self, squares: int) -> int:
         """Return the squares, and those that share a side with them."""

@@ -12,7 +12,8 @@ from helpers import ROOT, brute_force
 
 from cp_queens import GridProblem, count, optimize, solve
 from cp_queens.engines.native.optimizer import BranchAndBound
-from cp_queens.engines.native.squares.engine import SquareBacktrack, SquarePlan
+from cp_queens.engines.native.squares.engine import SquareBacktrack
+from cp_queens.engines.native.squares.plan import SquarePlan
 from cp_queens.engines.protocols import NO_COST, Effort, Job, Subproblem
 from cp_queens.model.lowering import lower
 

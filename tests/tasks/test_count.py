@@ -8,7 +8,7 @@ from helpers import listed, python
 from published import AMAZON_CLASSES, CLASSES, QUEENS, ROOK_CLASSES
 
 from cp_queens import IncompleteError, Observer, Problem, count
-from cp_queens.engines.native.rows.counter import LaneCounter, lanes_win
+from cp_queens.engines.native.special import vector_counter
 from cp_queens.model.lowering import lower
 from cp_queens.problems.symmetry import ALL_SYMMETRIES
 
@@ -45,12 +45,12 @@ def test_the_kernel_uses_only_the_symmetry_that_a_board_has(n):
         expected = sum(
             all(q[r] == c for r, c in placed) and blocked.isdisjoint(enumerate(q)) for q in every
         )
-        assert placed or lanes_win(lower(problem))
+        assert placed or vector_counter.applies(lower(problem))
         assert count(problem).value == expected, problem
 
 
 def test_the_kernel_uses_every_bit_of_a_lane(monkeypatch):
-    monkeypatch.setattr("cp_queens.engines.native.rows.engine.lanes_win", lambda problem: True)
+    monkeypatch.setattr(vector_counter, "applies", lambda model: True)
     for board in listed(32, limit=3, seed=1):
         problem = Problem(32)
         for row in [r for r in range(32) if board[r] not in (0, 31)][:18]:
@@ -63,7 +63,7 @@ def test_the_portable_kernel_gives_the_same_counts():
     count(8)
     done = python(
         "from cp_queens import count\n"
-        "from cp_queens.engines.native.rows.lanes import HAS_AVX2\n"
+        "from cp_queens.engines.native.special.lanes import HAS_AVX2\n"
         "print(HAS_AVX2, [count(n).value for n in range(1, 16)])",
         NUMBA_CPU_NAME="generic",
     )
@@ -77,11 +77,11 @@ from cp_queens import Problem, count
 from cp_queens.engines.native.jit import compiling as native
 
 native.cpu_features = lambda: ["+avx512f"]  # which sets the width, but not what LLVM compiles for
-from cp_queens.engines.native.rows import counter
+from cp_queens.engines.native.special import vector_counter as counter
 
 print(counter.LANES, [count(n).value for n in range(1, 14)], count(Problem(11).block(3, 4)).value)
 if platform.machine() == "x86_64":
-    (code,) = counter._count.inspect_llvm().values()
+    (code,) = counter.count_boards.inspect_llvm().values()
     for cpu in ("skylake-avx512", "znver4"):
         machine = binding.Target.from_default_triple().create_target_machine(cpu)
         lines = machine.emit_assembly(binding.parse_assembly(code)).splitlines()
@@ -126,7 +126,7 @@ def test_an_unfinished_count_has_no_value():
 
 def test_the_lower_bound_of_an_unfinished_count_is_that_of_its_finished_pieces(monkeypatch):
     finished, is_stuck = [], threading.Event()
-    real_tally = LaneCounter.tally
+    real_tally = vector_counter.VectorCounter.tally
 
     def tally(self, piece, effort):
         while len(finished) == 100:  # the next piece never ends
@@ -145,7 +145,7 @@ def test_the_lower_bound_of_an_unfinished_count_is_that_of_its_finished_pieces(m
         def should_stop(self):
             return self.reports > 1  # by when the finished pieces are all collected
 
-    monkeypatch.setattr(LaneCounter, "tally", tally)
+    monkeypatch.setattr(vector_counter.VectorCounter, "tally", tally)
     result = count(12, jobs=1, observer=Stopper())
     boards = np.array(listed(12, engine="backtrack"))
     expected = sum(

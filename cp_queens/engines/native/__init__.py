@@ -1,1 +1,4 @@
-"""The compiled searches: `backtrack`, with a kernel for each kind of variable, and `local`."""
+"""The searches that Numba compiles: the `backtrack` and `local` engines, samples and estimates.
+
+`rows/` and `squares/` each hold a complete solver, one for each kind of variable. Start there.
+"""

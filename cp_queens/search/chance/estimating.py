@@ -84,7 +84,7 @@ class Estimator:
         """Given a number of particles, it makes just the fewest runs."""
         tree, room = runs.tree, MAX_BYTES // runs.tree.bytes
         if particles is None:
-            affordable = aim.work / (aim.runs * max(1, tree.terrain.most) * tree.cost)
+            affordable = aim.work / (aim.runs * max(1, tree.tables.most) * tree.cost)
             particles, left = int(min(aim.particles, max(16, affordable), room)), aim.work
         elif particles <= room:
             left = 0

@@ -25,7 +25,7 @@ class Rejection:
     def __init__(self, runs: Runs) -> None:
         model, self._runs = runs.tree.model, runs
         tree = self._tree = runs.tree if model.by_rows else type(runs.tree)(model, even=True)
-        fewest, most, top, depth = tree.terrain.fewest, tree.terrain.most, tree.root, 0
+        fewest, most, top, depth = tree.tables.fewest, tree.tables.most, tree.root, 0
         self._room = max(1, min(_TOP_BYTES // tree.bytes, _TOP_WORK // tree.cost))
         while depth < fewest and top.moves.sum() <= self._room:
             weights, chance = np.zeros(len(top.moves)), np.random.default_rng(0)  # neither is used
@@ -50,9 +50,9 @@ class Rejection:
         if not tree.model.by_rows:  # each piece closes its own square at least
             return (top.moves[starts, None].astype(np.int32) - taken).clip(0)
         # After k more queens, one of the k + 1 rows that are now scarcest is still to be filled.
-        rows = tree.terrain.most
+        rows = tree.tables.most
         choices, is_filled = top.choices[starts, :rows], top.wanted[starts, :rows] == 0
-        order = np.argsort(choices + tree.terrain.needs.delays[:rows] + 3 * rows * is_filled)
+        order = np.argsort(choices + tree.tables.delays[:rows] + 3 * rows * is_filled)
         scarcest = np.take_along_axis(choices, order[:, : len(taken) - 1], axis=1)
         return np.minimum(np.pad(scarcest, ((0, 0), (0, 1))), taken[::-1])
 

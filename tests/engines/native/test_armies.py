@@ -11,7 +11,7 @@ from differential.moves import KINDS, Board, breaks_peace
 from helpers import python
 
 from cp_queens import GridProblem, count, optimize
-from cp_queens.engines.native import armies, mixed
+from cp_queens.engines.native.special import armies, mixed
 from cp_queens.engines.protocols import NO_COST, Effort, Job, Subproblem
 from cp_queens.model.passes import simplified
 

@@ -15,7 +15,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from cp_queens.engines.native.jit.compiling import _on_a_word
+from cp_queens.engines.native.jit.words import _on_a_word
 from cp_queens.engines.native.jit.compiling import inlined
 
 SCALE, OFFSET, UNUSED = 10, 3, 5

@@ -13,10 +13,11 @@ import pytest
 from helpers import is_classic_solution, listed
 
 from cp_queens import GridProblem, Problem, count, optimize
-from cp_queens.engines.native.jit.compiling import IS_INTERPRETED, bits_of, lowest_index, popcount
+from cp_queens.engines.native import bits
+from cp_queens.engines.native.jit.compiling import IS_INTERPRETED
+from cp_queens.engines.native.jit.words import bits_of, lowest_index, popcount
 from cp_queens.engines.native.rows.plan import RowPlan, RowSearch
-from cp_queens.engines.native.squares import bits
-from cp_queens.engines.native.squares.engine import SquarePlan, SquareSearch
+from cp_queens.engines.native.squares.plan import SquarePlan, SquareSearch
 from cp_queens.engines.protocols import Effort, Job, Subproblem
 from cp_queens.model.lowering import lower
 from cp_queens.model.passes.linear import linear_expressions_as_counts
@@ -158,7 +159,7 @@ def test_whole_searches():
 
 
 def test_row_column_and_square_63(monkeypatch):
-    monkeypatch.setattr("cp_queens.engines.native.rows.plan._ROOT_ROUNDS_PER_ROW", 0)
+    monkeypatch.setattr(RowPlan, "root_rounds_per_row", 0)
     planted = [*range(1, 64, 2), *range(0, 64, 2)]
     plan = RowPlan(lower(Problem(64).require("sum(q[58:]) <= 342", "q[31] * q[62] > q[63]")))
     search = RowSearch(plan, list(enumerate(planted[:28])))

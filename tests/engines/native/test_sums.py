@@ -86,9 +86,9 @@ def random_case(seed):
     return chance, problem, data, boards
 
 
-def optimizer_of(problem):
+def optimizer_of(problem, **options):
     model = lower(problem)
-    return optimizer.BranchAndBound(plan.RowPlan(model, model.cost))
+    return optimizer.BranchAndBound(plan.RowPlan(model, model.cost), **options)
 
 
 class Incumbent:
@@ -104,8 +104,8 @@ class Incumbent:
             if self.accepts(board):
                 self.ceiling = min(self.ceiling, cost)
 
-    def run(self, problem, between_turns=lambda: None):
-        for bound in optimizer_of(problem).improve(self, Effort()):
+    def run(self, problem, between_turns=lambda: None, **options):
+        for bound in optimizer_of(problem, **options).improve(self, Effort()):
             assert all(cost >= bound for cost in self.waiting.values())
             between_turns()
         assert all(cost >= self.ceiling for cost in self.waiting.values())
@@ -211,23 +211,23 @@ def test_restarts_lose_no_board_and_repeat_none(seed, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
-def test_the_scout_and_the_proof_offer_each_board_once(seed, monkeypatch):
+def test_the_descent_and_the_proof_offer_each_board_once(seed, monkeypatch):
     monkeypatch.setattr(plan.RowPlan, "dive_work", 5000)
-    monkeypatch.setattr(optimizer, "_MAX_REMEMBERED", [5, 10**6][seed % 2])
+    memory = {"max_remembered": [5, 10**6][seed % 2]}
     problem, data, boards = sparse_board()
     text = random_sum(random.Random(seed), problem.n) if seed > 1 else WEIGHT
     costs = {q: python_value(text, q, data) for q in boards}
     problem = problem.minimize(text)
     defined = sorted(cost for cost in costs.values() if cost is not None)
-    assert Incumbent(costs).run(problem) == defined[0]
-    Incumbent(costs, accepts=lambda board: sum(board[:5]) % 7 == 0).run(problem)
+    assert Incumbent(costs).run(problem, **memory) == defined[0]
+    Incumbent(costs, accepts=lambda board: sum(board[:5]) % 7 == 0).run(problem, **memory)
 
     rival = Incumbent(costs, accepts=lambda board: False)
 
     def lower_the_ceiling():
         rival.ceiling = defined.pop() if len(defined) > 10 else rival.ceiling
 
-    rival.run(problem, lower_the_ceiling)
+    rival.run(problem, lower_the_ceiling, **memory)
 
 
 def test_sixty_four_open_rows():

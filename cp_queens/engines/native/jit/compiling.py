@@ -1,48 +1,25 @@
-"""Compiling with Numba: the decorators, the notice, records, and loops over bits.
+"""Compiling with Numba: the decorators, and the notice that explains the wait.
 
 Under NUMBA_DISABLE_JIT=1 all of it runs as plain Python, on NumPy's 64-bit integers.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
-from operator import itemgetter, setitem
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba.core import codegen, compiler, event, registry
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from cp_queens.engines.native.jit.cache import keep_on_disk
 from cp_queens.observer import Observer
 
 Compilable = TypeVar("Compilable", bound=Callable[..., Any])
-Record = TypeVar("Record")
 Words: TypeAlias = NDArray[np.int64]
-Records: TypeAlias = Sequence
+Floats: TypeAlias = NDArray[np.float64]
 
 IS_INTERPRETED = bool(numba.config.DISABLE_JIT)
-
-
-def records(kind: type[Record], rows: int | Iterable[tuple[int, ...]]) -> Records[Record]:
-    """A record array with the integer fields that `kind` annotates: zeros, or these rows."""
-    dtype = _dtype(cast(type, kind))
-    return cast(Any, np.zeros(rows, dtype) if isinstance(rows, int) else np.array([*rows], dtype))  # type: ignore[no-any-return]
-
-
-@cache
-def _dtype(kind: type) -> np.dtype[Any]:
-    """Python too reads its fields as attributes, and far sooner than those of a `numpy.record`."""
-    fields = kind.__annotations__
-    scalar = type(kind.__name__, (np.void,), {name: _field(name) for name in fields})
-    return np.dtype((scalar, np.dtype([*fields.items()], align=True)))
-
-
-def _field(name: str) -> property:
-    return property(itemgetter(name), lambda record, value: setitem(record, name, value))
 
 
 def cpu_features() -> list[str]:
@@ -89,7 +66,7 @@ def inlined(function: Compilable) -> Compilable:
 
 def called(function: Compilable) -> Compilable:
     """A large helper that would, if inlined, take the registers of its caller's loop."""
-    return cast(Compilable, numba.njit(**_HELPER)(function))
+    return cast(Compilable, numba.njit(forceinline=False, **_HELPER)(function))
 
 
 def pasted(function: Compilable) -> Compilable:
@@ -129,32 +106,4 @@ if hasattr(getattr(codegen, "JITCodeLibrary", None), "_get_module_for_linking"):
     _HELPER["pipeline_class"] = _HelperCompiler
 
 
-def _on_a_word(emit: Callable[[Any, Any], Any], plain: Any = None) -> Callable[[Any], int]:
-    """One instruction. `plain` does the same to the word's 64 bits in Python."""
-
-    def typer(_: object, word: object) -> tuple[Any, Any]:
-        return numba.int64(numba.int64), lambda _, builder, __, args: emit(builder, args[0])
-
-    if IS_INTERPRETED:
-        return lambda word: cast(int, np.uint64(plain(int(word) % 2**64)).astype(np.int64))
-    return cast(Callable[[Any], int], intrinsic(typer))
-
-
-popcount = _on_a_word(lambda builder, word: builder.ctpop(word), int.bit_count)
-lowest_index = _on_a_word(
-    lambda builder, word: builder.cttz(word, ir.IntType(1)(0)),
-    lambda word: (word & -word or 2**64).bit_length() - 1,
-)
-# Numba takes signed overflow to be impossible, so its own `word - 1` is wrong for bit 63.
-without_lowest = _on_a_word(
-    lambda builder, word: builder.and_(word, builder.sub(word, word.type(1))),
-    lambda word: word & word - 1,
-)
-
-
-@inlined
-def bits_of(mask: int) -> Iterator[int]:
-    """The indexes of its set bits, from the lowest up."""
-    while mask:
-        yield lowest_index(mask)
-        mask = without_lowest(mask)
+INLINED_OPTIONS = {"forceinline": True, **_HELPER}

@@ -1,8 +1,12 @@
-"""One step for many partial boards, the particles: each gains a piece, and finds its next moves.
+"""One step of sequential Monte Carlo on many partial boards, the *particles*.
 
-A particle branches on its scarcest need, a set of squares that must get so many more pieces. Once
-none is left, it may take any open square. No move is closed to its siblings, so that they have
-subtrees of like size. A solution then lies below several moves, and `orders` makes up for that.
+`resample` picks the moves to follow, by weight. `grow` makes them: each new particle gains a piece,
+and finds its own moves.
+
+A particle branches on its smallest unmet *quota*, a set of squares that must get so many more
+pieces. Once all are met, it may take any open square. No move is closed to its siblings, so that
+they have subtrees of like size. A solution then lies below several moves, and `orders` makes up
+for that.
 """
 
 from math import log
@@ -11,19 +15,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.engines.native.interpreter import value_of
-from cp_queens.engines.native.intervals import enclose
-from cp_queens.engines.native.jit.compiling import (
-    Words,
-    compiled,
-    inlined,
-    lowest_index,
-    popcount,
-    without_lowest,
-)
-from cp_queens.engines.native.rows.lagrangian import Floats
-from cp_queens.engines.native.squares import bits
-from cp_queens.engines.native.squares.propagators import Machine
+from cp_queens.engines.native import bits
+from cp_queens.engines.native.interpreter import Program, value_of
+from cp_queens.engines.native.intervals import Interval, enclose
+from cp_queens.engines.native.jit.compiling import Floats, Words, compiled, inlined
+from cp_queens.engines.native.jit.records import Records
+from cp_queens.engines.native.jit.words import lowest_index, popcount, without_lowest
 
 Shorts: TypeAlias = NDArray[np.uint16]  # unsigned, so that indexing by them needs no test of sign
 
@@ -32,71 +29,90 @@ NEVER = 2**30  # as a delay
 UNROLLED = 4  # the lines through a square of a classic board
 
 
-class Needs(NamedTuple):
-    """Sets of squares whose open ones are counted: quotas, then covers, which may get more pieces
-    than they want, and last the lines, which get one at most."""
+class ParticleTables(NamedTuple):
+    """A model as the kernel reads it.
 
-    squares: Words  # [quota]; and last, the whole board
-    delays: Words  # [quota]: added to its open squares, when the scarcest is chosen
-    of_square: Shorts  # [square, i]: its sets, padded with a spare one after them all
+    A particle counts the open squares of some *sets*. The quotas come first. Then come the covers,
+    which may get more pieces than they want, and last the lines, which get one at most.
+    """
+
+    attacks: Words  # [square]: the squares that a piece there closes, with its own
+    quotas: Words  # [quota]: its squares; and last, the whole board
+    delays: Words  # [quota]: added to its open squares, when the smallest is chosen
+    sets_of: Shorts  # [square, i]: the sets that it is in, padded with a spare one after them all
     log_factorials: Words
-
-
-class Terrain(NamedTuple):
-    attacks: Words  # [square]: those that a piece there closes, with its own
-    needs: Needs
-    fewest: int  # pieces
+    fewest: int  # pieces in a solution
     most: int
     values: Words  # square s gives values[s % len(values)] to the variable s // len(values)
 
 
-class Particles(NamedTuple):
-    """Each by particle."""
+class Constraints(NamedTuple):
+    """The expressions that must hold, and one thread's room to work them out in."""
 
-    open: Words
+    program: Program
+    intervals: Records[Interval]  # [register]
+    values: Words  # [register]
+
+
+class Particles(NamedTuple):
+    """Partial boards with the same number of pieces. Each array has a row for each."""
+
+    open: Words  # a set of squares
     path: Shorts  # the squares taken
-    choices: Shorts  # [set]: its open squares
+    choices: Shorts  # [set]: how many open squares it has
     wanted: Shorts  # [quota or cover]: the pieces that it lacks
-    need: Words  # the quota to branch on, or -1
+    quota: Words  # the one to branch on, or -1
     moves: Words  # how many; none if it is dead
     orders: Words  # of its moves, so many lead to any one solution
     is_solution: Words
-    promise: Floats  # a guess at the logarithm of its number of solutions, but for a constant
+    heuristic: Floats  # a guess at the logarithm of its number of solutions, but for a constant
 
 
 @compiled
-def thin(
-    old: Particles, masses: Floats, weights: Floats, luck: Floats, picks: Words, shares: Floats
+def resample(
+    old: Particles,
+    expected: Floats,
+    weights: Floats,
+    uniform: Floats,
+    picks: Words,
+    new_weights: Floats,
 ) -> int:
-    """Pick the parents and moves of the next particles, for each parent as many as its mass on
-    average, and return their number. Weights and shares are logarithms: a pick carries the weight
-    of the moves that were passed over, so that the expected total stays the same."""
-    count, due = 0, luck[-1]
-    for parent in range(len(masses)):
+    """Pick the parents and moves of the next particles, and return their number.
+
+    This is systematic resampling: a parent gets as many picks as is `expected`, rounded up or down.
+    A pick also carries the weight of the moves that were passed over, so that the expected total
+    stays the same. Weights are logarithms. `uniform` has a draw for each parent, and one more.
+    """
+    count = 0
+    carried = uniform[-1]  # the fraction of a pick that the parents so far are owed
+    for parent in range(len(expected)):
         moves = old.moves[parent]
-        mass = min(masses[parent], moves)
-        taken = min(int(due + mass), moves, picks.shape[1] - count)
-        due += mass - taken
-        if taken:
-            share = weights[parent] + log(moves / mass / old.orders[parent])
-            first = int(luck[parent] * moves)
-            for i in range(taken):  # evenly spaced, so that none comes twice
-                picks[0, count], picks[1, count] = parent, (first + i * moves // taken) % moves
-                shares[count], count = share, count + 1
+        mean = min(expected[parent], moves)
+        taken = min(int(carried + mean), moves, picks.shape[1] - count)
+        carried += mean - taken
+        if not taken:
+            continue
+        weight = weights[parent] + log(moves / mean / old.orders[parent])
+        first = int(uniform[parent] * moves)
+        for i in range(taken):  # evenly spaced, so that none comes twice
+            picks[0, count] = parent
+            picks[1, count] = (first + i * moves // taken) % moves
+            new_weights[count] = weight
+            count += 1
     return count
 
 
 @compiled
 def grow(
-    terrain: Terrain,
-    machine: Machine | None,
+    tables: ParticleTables,
+    constraints: Constraints | None,
     old: Particles,
     parents: Words,
     moves: Words,
     new: Particles,
 ) -> None:
-    """Make each move from its parent. At the root, whose path is empty, none is made."""
-    needs, depth = terrain.needs, new.path.shape[1]
+    """Fill `new` by making each move from its parent. The root has no path, and makes no move."""
+    depth = new.path.shape[1]
     for child in range(len(parents)):
         parent = parents[child]
         squares, path = new.open[child], new.path[child]
@@ -106,28 +122,29 @@ def grow(
         _copy(old.wanted[parent], wanted)
         _copy(old.path[parent], path)
         if depth:
-            square = _nth(squares, needs.squares[old.need[parent]], moves[child])
+            square = _nth_shared(squares, tables.quotas[old.quota[parent]], moves[child])
             path[depth - 1] = square
-            _close(needs.of_square, squares, terrain.attacks[square], choices)
-            for i in range(needs.of_square.shape[1]):
-                met = needs.of_square[square, i]
-                if met < len(wanted) and wanted[met]:
-                    wanted[met] -= 1
-                    if met < len(needs.delays) and choices[met] and not wanted[met]:
-                        _close(needs.of_square, squares, needs.squares[met], choices)
+            _place(tables, square, squares, choices, wanted)
 
-        total = bits.size_of(squares) if depth < terrain.most else 0
-        need, lacking, promise = _survey(terrain, choices, wanted, total, depth)
-        is_alive, is_solution = lacking >= 0, lacking == 0 and depth >= terrain.fewest
-        if machine is not None:  # noqa: SIM102 (Numba drops only a plain test of None)
+        open_squares = bits.size_of(squares) if depth < tables.most else 0
+        quota, lacking, heuristic = _assess(tables, choices, wanted, open_squares, depth)
+        is_alive = lacking >= 0
+        is_solution = lacking == 0 and depth >= tables.fewest
+        if constraints is not None:  # noqa: SIM102 (Numba drops only a plain test of None)
             if is_alive:
-                is_alive, is_solution = _judge(machine, terrain.values, path, is_solution)
-        if need >= 0:
-            total, orders = min(total, _signed(choices[need])), _signed(wanted[need])
-        else:  # the pieces that no quota asks for can come in any order
-            orders = 1 + old.orders[parent] if depth and old.need[parent] < 0 else 1
-        new.need[child], new.moves[child], new.orders[child] = need, total * is_alive, orders
-        new.is_solution[child], new.promise[child] = is_solution, promise
+                is_alive, is_solution = _check(constraints, tables.values, path, is_solution)
+
+        count, orders = open_squares, 1
+        if quota >= 0:
+            count = min(open_squares, _signed(choices[quota]))
+            orders = _signed(wanted[quota])
+        elif depth and old.quota[parent] < 0:
+            orders += old.orders[parent]  # the pieces that no quota asks for come in any order
+        new.quota[child] = quota
+        new.moves[child] = count if is_alive else 0
+        new.orders[child] = orders
+        new.is_solution[child] = is_solution
+        new.heuristic[child] = heuristic
 
 
 @inlined
@@ -142,77 +159,107 @@ def _copy(source: Shorts, target: Shorts) -> None:
 
 
 @inlined
-def _nth(squares: Words, among: Words, skipped: int) -> int:
+def _nth_shared(squares: Words, others: Words, skipped: int) -> int:
+    """Return the member of both sets that has so many such members before it."""
     w = 0
-    while skipped >= popcount(squares[w] & among[w]):
-        skipped, w = skipped - popcount(squares[w] & among[w]), w + 1
-    word = squares[w] & among[w]
+    while skipped >= popcount(squares[w] & others[w]):
+        skipped -= popcount(squares[w] & others[w])
+        w += 1
+    word = squares[w] & others[w]
     for _ in range(skipped):
         word = without_lowest(word)
     return 64 * w + lowest_index(word)
 
 
 @inlined
-def _close(of_square: Shorts, squares: Words, closed: Words, choices: Shorts) -> None:
+def _place(
+    tables: ParticleTables, square: int, squares: Words, choices: Shorts, wanted: Shorts
+) -> None:
+    """Close what a piece on a square attacks, and the rest of each quota that it completes."""
+    _close(tables.sets_of, squares, tables.attacks[square], choices)
+    for i in range(tables.sets_of.shape[1]):
+        met = tables.sets_of[square, i]
+        if met < len(wanted) and wanted[met]:
+            wanted[met] -= 1
+            if met < len(tables.delays) and choices[met] and not wanted[met]:
+                _close(tables.sets_of, squares, tables.quotas[met], choices)
+
+
+@inlined
+def _close(sets_of: Shorts, squares: Words, closed: Words, choices: Shorts) -> None:
+    """Take some squares out of the open ones, and off the counts of their sets."""
     for w in range(len(squares)):
         word = squares[w] & closed[w]
         squares[w] ^= word
         while word:
-            square, word = np.uint64(64 * w + lowest_index(word)), without_lowest(word)
-            for block in range(of_square.shape[1] // UNROLLED):
+            square = np.uint64(64 * w + lowest_index(word))
+            word = without_lowest(word)
+            for block in range(sets_of.shape[1] // UNROLLED):
                 for i in range(UNROLLED):
-                    choices[of_square[square, UNROLLED * block + i]] -= np.uint16(1)
+                    choices[sets_of[square, UNROLLED * block + i]] -= np.uint16(1)
 
 
 @inlined
-def _survey(
-    terrain: Terrain, choices: Shorts, wanted: Shorts, total: int, depth: int
+def _assess(
+    tables: ParticleTables, choices: Shorts, wanted: Shorts, open_squares: int, depth: int
 ) -> tuple[int, int, float]:
-    """The scarcest quota; the pieces that the needs lack, or -1 if one cannot be met; the promise.
+    """Return a particle's smallest unmet quota or -1, the pieces that its quotas and covers lack,
+    and its heuristic. The number of pieces is -1 if one of them cannot be met.
 
-    That counts the ways to scatter the pieces to come, times the chance of each need, as if they
-    were independent, and the chance that no two pieces share a line.
+    The heuristic counts the ways to scatter the pieces to come. It multiplies that by the chance of
+    meeting each quota and cover, as if they were independent, and that no two pieces share a line.
     """
-    delays, factorials = terrain.needs.delays, terrain.needs.log_factorials
-    to_come = max(1, terrain.fewest - depth)
-    spread = max(1, total) / to_come  # squares for each piece
-    least, lacking, ways = NEVER << 16, 0, 0
+    delays, factorials = tables.delays, tables.log_factorials
+    to_come = max(1, tables.fewest - depth)
+    squares_per_piece = max(1, open_squares) / to_come
+    smallest = NEVER << 16  # a quota's spare squares and its number, packed for a single `min`
+    lacking = log_ways = 0
     for quota in range(len(delays)):
-        spare, short = _signed(choices[quota]) - wanted[quota], wanted[quota]
-        if spare < 0:  # which also keeps the loop off vectors, whose look-ups are slower
+        short = wanted[quota]
+        spare = _signed(choices[quota]) - short
+        if spare < 0:  # this also keeps the loop off vectors, whose look-ups are slower
             return -1, -1, 0.0
         lacking += _signed(short)
-        ways += factorials[choices[quota]] - factorials[short] - factorials[spare]
-        least = min(least, (spare + delays[quota] + NEVER * (short == 0)) << 16 | quota)
-    promise = ways / LOG_UNIT + (to_come - lacking) * log(spread)
+        log_ways += factorials[choices[quota]] - factorials[short] - factorials[spare]
+        delay = delays[quota] + (NEVER if short == 0 else 0)
+        smallest = min(smallest, (spare + delay) << 16 | quota)
+    heuristic = log_ways / LOG_UNIT + (to_come - lacking) * log(squares_per_piece)
+
     for cover in range(len(delays), len(wanted)):
         if wanted[cover]:
             if not choices[cover]:
                 return -1, -1, 0.0
             lacking += 1
-            promise += log(min(1, (choices[cover] * (terrain.most - depth) + 1) / (total + 1)))
-    lines, pairs = choices[len(wanted) : -1], 0
+            chance = (_signed(choices[cover]) * (tables.most - depth) + 1) / (open_squares + 1)
+            heuristic += log(min(1, chance))
+
+    lines = choices[len(wanted) : -1]
+    pairs_on_lines = 0
     for line in range(len(lines)):
-        pairs += _signed(lines[line]) * (_signed(lines[line]) - 1)
-    promise -= 0.5 * pairs / spread**2
-    return least & 0xFFFF if least < NEVER << 16 else -1, lacking, promise
+        pairs_on_lines += _signed(lines[line]) * (_signed(lines[line]) - 1)
+    heuristic -= 0.5 * pairs_on_lines / (squares_per_piece * squares_per_piece)
+    return smallest & 0xFFFF if smallest < NEVER << 16 else -1, lacking, heuristic
 
 
 @inlined
-def _judge(machine: Machine, values: Words, path: Shorts, is_whole: bool) -> tuple[bool, bool]:
-    """Whether the clauses may yet hold, and whether they hold on a whole board as it stands."""
-    program, _, spans, registers = machine
+def _check(
+    constraints: Constraints, values: Words, path: Shorts, is_whole: bool
+) -> tuple[bool, bool]:
+    """Return whether the constraints may yet hold, and whether they hold on a whole board as it
+    stands. Between calls, every variable has its full interval and the value 0."""
+    program, intervals, registers = constraints.program, constraints.intervals, constraints.values
     for i in range(len(path)):
         variable, value = path[i] // len(values), values[path[i] % len(values)]
-        registers[variable] = spans[variable].low = spans[variable].high = value
+        registers[variable] = intervals[variable].low = intervals[variable].high = value
     may_hold, holds = True, is_whole
-    for clause in range(len(program.results)):
-        enclose(program, clause, spans)
-        may_hold = spans[program.results[clause]].high > 0
-        holds = holds and may_hold and value_of(program, clause, registers) > 0
-        if not may_hold:
+    for expression in range(len(program.results)):
+        enclose(program, expression, intervals)
+        if intervals[program.results[expression]].high <= 0:
+            may_hold = holds = False
             break
+        holds = holds and value_of(program, expression, registers) > 0
     for i in range(len(path)):
         variable = path[i] // len(values)
-        registers[variable], spans[variable].low, spans[variable].high = 0, 0, values[-1]
+        registers[variable] = intervals[variable].low = 0
+        intervals[variable].high = values[-1]
     return may_hold, holds

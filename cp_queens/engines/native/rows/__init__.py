@@ -1,1 +1,1 @@
-"""The kernel for a column variable in each row. Start reading at kernel.py."""
+"""The backtracker for models with a column variable in each row. Start reading at kernel.py."""

@@ -1,45 +1,53 @@
-"""The `backtrack` engine: feeds subproblems to the kernel."""
+"""The `backtrack` engine on rows: it splits a job into subproblems, and searches each."""
 
 from collections.abc import Callable
+from functools import cache
+
+import numpy as np
 
 from cp_queens.engines.native.jit.compiling import announcing_compilation
 from cp_queens.engines.native.optimizer import BranchAndBound
-from cp_queens.engines.native.rows.counter import (
-    LaneCounter,
-    border_subproblems,
-    compile_lanes,
-    lanes_win,
-)
+from cp_queens.engines.native.rows.border import border_subproblems
 from cp_queens.engines.native.rows.plan import (
+    KernelVariant,
+    LaidOutRules,
     RowPlan,
     RowSearch,
-    compile_for,
-    listing_search,
-    wants_restarts,
+    variant_for,
 )
+from cp_queens.engines.native.rows.restarts import listing_search, may_restart, wants_restarts
+from cp_queens.engines.native.rows.rules import SortedConstraints
+from cp_queens.engines.native.rows.tables import OpenBoard
+from cp_queens.engines.native.rows.terms import compile_tabulation
 from cp_queens.engines.protocols import Batches, Effort, Job, RowSplitter, Subproblem, Tallies
+from cp_queens.expressions.tree import Node
+from cp_queens.model.model import Model
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Square
+from cp_queens.problems.layout import RowLayout
 
 _CELLS_PER_BATCH = 2**16
 _SMALL_ROWS = 10  # a subproblem with no more open rows than this is not worth splitting
-_BORDER_ROWS = 15  # from here, the saving is worth the thousands of subproblems
+_BORDER_ROWS = 15  # from here, what symmetry saves is worth the thousands of subproblems
 
 
 class RowBacktrack(RowSplitter):
+    """Lists and counts the boards of a model that has a variable for each row."""
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self._plan = RowPlan(self.model)
-        self._grain = _grain(job)
+        self._largest_share = _largest_share(job)
 
     def is_large(self, subproblem: Subproblem) -> bool:
         if wants_restarts(self._plan, self.job):
             return False
-        return subproblem.share > self._grain and self.open_rows(subproblem) > _SMALL_ROWS
+        return subproblem.share > self._largest_share and self.open_rows(subproblem) > _SMALL_ROWS
 
     def split(self, subproblem: Subproblem) -> list[Subproblem]:
         open_board = self._plan.open_board
-        if (given := self._given(subproblem)) is None:
+        given = self._given(subproblem)
+        if given is None:
             return []
         if self.job.counting and self.job.use_symmetry and not subproblem.placed:
             if self.model.open_rows >= _BORDER_ROWS and (parts := border_subproblems(open_board)):
@@ -50,31 +58,35 @@ class RowBacktrack(RowSplitter):
         return subproblem.extended([open_board.square(*move) for move in moves])
 
     def boards(self, subproblem: Subproblem, effort: Effort) -> Batches:
-        if (given := self._given(subproblem)) is None:
+        given = self._given(subproblem)
+        if given is None:
             return
-        search, most = listing_search(self._plan, self.job, given), _CELLS_PER_BATCH // self.n
+        search = listing_search(self._plan, self.job, given)
+        largest_batch = max(1, _CELLS_PER_BATCH // self.n)
         room = 1  # small batches first, so that the first boards do not wait for the others
         while not search.is_finished:
             found = search.boards(effort, room)
-            room = max(1, min(most, 16 * room)) if len(found) else room
+            if len(found):
+                room = min(largest_batch, 16 * room)
             yield found
 
     def tally(self, subproblem: Subproblem, effort: Effort) -> Tallies:
-        if (given := self._given(subproblem)) is None:
+        given = self._given(subproblem)
+        if given is None:
             return
         search = RowSearch(self._plan, given)
         while not search.is_finished:
             yield len(search.advance(effort, _CELLS_PER_BATCH // 4))
 
     def _given(self, subproblem: Subproblem) -> list[Square] | None:
-        """The queens of a subproblem in the open board's numbers, or None if it has no board."""
+        """Return a subproblem's queens in the open board's numbers, or None if it has no board."""
         extra = [(r, c) for r, c in subproblem.placed if self.model.column_of.get(r) != c]
         located = self._plan.open_board.locate(extra)
         return located if self._plan.tables and len(located) == len(extra) else None
 
 
-def _grain(job: Job) -> float:
-    """The largest share of a job that is left in one subproblem."""
+def _largest_share(job: Job) -> float:
+    """Return the largest share of a job that is left in one subproblem."""
     rows = job.model.open_rows
     if not job.counting:
         return 1 / 32  # a subproblem's boards should fit in its buffer
@@ -85,20 +97,35 @@ def _grain(job: Job) -> float:
 
 
 def load(job: Job, observer: Observer) -> type[RowBacktrack]:
-    with announcing_compilation(observer):
-        compile_for(job, None)
+    """Compile what listing or counting the job's boards needs, and return the engine."""
+    _compile_for(job, None, observer)
     return RowBacktrack
 
 
 def load_optimizer(job: Job, observer: Observer) -> Callable[[Job], BranchAndBound]:
-    with announcing_compilation(observer):
-        compile_for(job, job.model.cost)
+    """Compile what finding the job's best board needs, and return the engine."""
+    _compile_for(job, job.model.cost, observer)
     return lambda job: BranchAndBound(RowPlan(job.model, job.model.cost))
 
 
-def load_tallier(job: Job, observer: Observer) -> type[RowBacktrack | LaneCounter]:
-    if not (job.use_symmetry and lanes_win(job.model)):
-        return load(job, observer)
+def _compile_for(job: Job, cost: Node | None, observer: Observer) -> None:
+    """Compile only the variant of the kernel that the job needs."""
+    variant = None
     with announcing_compilation(observer):
-        compile_lanes()
-    return LaneCounter
+        if job.model.expressions or cost:
+            compile_tabulation()
+            constraints = SortedConstraints(OpenBoard(job.model), cost)
+            if constraints.wide or (constraints.has_narrow_pairs and may_restart(job)):
+                variant = variant_for(constraints)
+        _compile(variant)
+
+
+@cache
+def _compile(variant: KernelVariant | None) -> None:
+    """Compile one variant of the kernel, or the one without rules, by running it on one square."""
+    plan = RowPlan(Model(RowLayout(1)))
+    if variant:
+        constraints = SortedConstraints(plan.open_board, None)
+        constraints.with_pairs = variant.with_pairs
+        plan.rules = LaidOutRules(constraints, variant.propagators)
+    RowSearch(plan, chance=np.random.RandomState(0) if variant else None).first_moves()

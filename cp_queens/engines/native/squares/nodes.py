@@ -1,4 +1,4 @@
-"""The stack of a search. A node's sets are one row of words, so that they are quick to copy.
+"""The stack of a search, and the view of one node that a propagator gets.
 
 A node's queens and open squares decide its moves. So a subproblem that has just those is searched
 in the same order by itself as within the whole.
@@ -9,47 +9,68 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cp_queens.engines.native.jit.compiling import Records, Words, pasted, records
-from cp_queens.engines.native.squares import bits
+from cp_queens.engines.native import bits
+from cp_queens.engines.native.jit.compiling import Words, pasted
+from cp_queens.engines.native.jit.records import Records, records
+
+_MAX_MOVES = 128  # of one node at a time; it lists more when they are tried
+
+
+class Limits(NamedTuple):
+    """The bounds of the constraints. They tighten during a search, as the best board improves."""
+
+    fewest_queens: int
+    most_queens: int
+    sums: Words  # [sum]: the most that it may come to
+    expressions: Words  # [expression]: the least and the most
 
 
 class NodeFacts:
+    """The single numbers of a node."""
+
     queens: int  # how many are placed
     last_queen: int  # the highest square that has one
-    fewest: int  # the solutions with fewer queens have been given
-    needed: int  # from so many queens are still to come,
-    room: int  # to so many
-    moves: int
+    fewest: int  # the solutions with fewer queens than this have been given
+    needed: int  # at least so many queens are still to come
+    room: int  # and at most so many
+    moves: int  # how many are listed
     next_move: int
-    is_exhaustive: int  # every solution of the node makes one of its moves
+    is_exhaustive: int  # every solution of the node makes one of the listed moves
     work: int  # of the present step; a unit takes about a nanosecond
 
 
 class QuotaFacts:
-    open_squares: int  # when it was last propagated
-    choices: int
-    first_choice: int
+    """What the latest propagation of one quota found."""
+
+    open_squares: int  # how many it had
+    choices: int  # how many moves it takes to branch on it; 0 if it is met
+    first_choice: int  # a square
 
 
 class SearchNode(NamedTuple):
+    """One node. Its sets are those of native/bits.py."""
+
     facts: NodeFacts
     open: Words  # the squares that may still get a queen
     queens: Words
     due: Words  # the squares that must get one, and are about to
-    unmet: Words  # covers
+    unmet: Words  # the covers that have no queen
     quotas: Records[QuotaFacts]
 
 
 class NodeStack(NamedTuple):
-    """Each by depth."""
+    """The nodes on the path from the root."""
 
-    facts: Records[NodeFacts]
-    sets: Words
+    facts: Records[NodeFacts]  # [depth]
+    sets: Words  # [depth]: the node's four sets in one row, so that they are quick to copy
     quotas: Any  # [depth, quota]: QuotaFacts
+    moves: Words  # [depth, i]
+    keys: Words  # room for sorting one node's moves
     words: int  # in a set of squares
 
 
 def node_at(stack: NodeStack, depth: int) -> SearchNode:
+    """Return a view of the node at a depth. Changing it changes the stack."""
     row, words = stack.sets[depth], stack.words
     return SearchNode(
         stack.facts[depth],
@@ -67,31 +88,21 @@ native_node_at = pasted(node_at)
 def new_stack(
     depths: int, size: int, covers: int, quotas: int, placed: Iterable[int], closed: Iterable[int]
 ) -> NodeStack:
+    """Return a stack for so many squares, covers and quotas, with the root not yet propagated."""
     words = bits.words_for(size)
     stack = NodeStack(
-        records(NodeFacts, depths),
-        np.zeros((depths, 3 * words + bits.words_for(covers)), np.int64),
-        np.asarray(records(QuotaFacts, depths * quotas)).reshape(depths, quotas),
-        words,
+        facts=records(NodeFacts, depths),
+        sets=np.zeros((depths, 3 * words + bits.words_for(covers)), np.int64),
+        quotas=np.asarray(records(QuotaFacts, depths * quotas)).reshape(depths, quotas),
+        moves=np.empty((depths, _MAX_MOVES), np.int64),
+        keys=np.empty(_MAX_MOVES, np.int64),
+        words=words,
     )
+    due, unavailable = bits.packed([list(placed), list(closed)], size)
     root = node_at(stack, 0)
-    root.due[:], unavailable = bits.packed([list(placed), list(closed)], size)
+    root.due[:] = due
     root.open[:] = bits.all_below(size) & ~unavailable
     root.unmet[:] = bits.all_below(covers)
-    root.facts.last_queen = stack.quotas[0] = -1
+    root.facts.last_queen = -1
+    stack.quotas[0] = -1  # no quota has been propagated
     return stack
-
-
-class SquareGroup:
-    first: int
-    squares: int
-
-
-class Scratch(NamedTuple):
-    """Room for the propagators to work in."""
-
-    gains: Words  # [square]
-    histogram: Words  # [gain]
-    marks: Words  # [square]
-    groups: Records[SquareGroup]
-    shadows: Words  # [group]: the squares that attack all of it

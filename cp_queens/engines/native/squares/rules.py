@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_queens.engines.native.jit.compiling import Words
+from cp_queens.engines.native.intervals import INFINITY
+from cp_queens.engines.native.squares.nodes import Limits
 from cp_queens.expressions import build
 from cp_queens.expressions.tree import Node
 from cp_queens.model.constraints import (
@@ -22,100 +23,111 @@ from cp_queens.model.constraints import (
 )
 from cp_queens.model.model import Model
 from cp_queens.model.rewriting import TreeWriter, sides_as_pairs
-from cp_queens.model.sums import WeightedCount, multiplied_out, weighted_count
+from cp_queens.model.sums import multiplied_out, weighted_count
 from cp_queens.problems.layout import Layout
-
-FAR = 2**62  # beyond any value, and the limit of a sum that has none
 
 _MAX_SUMS = 64  # each costs a pass over the whole board at every node
 
 
 class Quota(NamedTuple):
+    """Exactly so many queens stand on these squares."""
+
     squares: tuple[int, ...]
-    queens: int  # exactly so many stand on them
-
-
-class Limits(NamedTuple):
-    """What can change during a search, as the incumbent improves."""
-
-    fewest_queens: int
-    most_queens: int
-    sums: Words  # the most that each may come to
-    expressions: Words  # the least and the most
+    queens: int
 
 
 class SquareRules:
-    """The cost counts only `with_cost`. It is then the first expression, or the first two sums, or
-    a multiple of the number of queens."""
+    """A model's constraints, sorted for the propagators.
+
+    The cost counts only `with_cost`. If it is not linear, it is then the first expression. If it
+    is, it limits the number of queens where all squares weigh the same, and is otherwise the first
+    two sums: itself, and its negative.
+
+    Attributes:
+        free: The squares that are not forbidden.
+        cliques: Sets of squares with at most one queen.
+        covers: Sets of squares with at least one.
+        sums: The weights of each sum that has an upper limit, by square.
+        tests: The constraints that have no other shape, as trees that must be 1.
+        expressions: The same, after the cost if that is not linear.
+        costs: What a queen on each square adds to the cost, if that is linear.
+        has_counts: Whether there is any cover, quota or sum. Their three propagators are compiled
+            into a kernel together or not at all, which keeps the number of kernels small.
+    """
 
     def __init__(self, model: Model, *, with_cost: bool) -> None:
-        self._layout = layout = model.layout
+        layout = model.layout
+        self._layout = layout
         self.size = layout.literals
         self.free = [square for square in range(self.size) if square not in model.forbidden]
         self.cliques: list[Literals] = []
         self.covers: list[Literals] = []
         self.quotas: list[Quota] = []
         self.sums: list[dict[int, int]] = []
-        self.expressions: list[Node] = []
-        self.costs: dict[int, int] = {}  # what a queen on a square adds to the cost, if known
+        self.tests: list[Node] = []
+        self.costs: dict[int, int] = {}
         self._sum_limits: list[int] = []
-        self._ranges: list[tuple[int, int]] = []
-        self._fewest, self._most = layout.fewest_queens, layout.most_queens
-        self._has_cost, self._cost = with_cost, None
+        self._fewest = layout.fewest_queens
+        self._most = layout.most_queens
+        self._cost_tree: Node | None = None  # if it is not linear
+        self._cost_offset = 0
         self._cost_weight: int | None = None  # if it is the same on every square
         if with_cost:
             assert model.cost
-            self._cost = self._add_cost(model.cost)
+            self._add_cost(model.cost)
         self._add_constraints(model.constraints)
         self.quotas += _bands(layout, self.quotas, self.cliques)
         self._count_quotas()
+        self.expressions = [self._cost_tree, *self.tests] if self._cost_tree else self.tests
         self.has_counts = bool(self.covers or self.quotas or self.sums)
 
     def as_expressions(self) -> list[Node]:
-        """Return the expressions and the sums as tests, for a search that has no sums."""
+        """Return the tests and the sums as trees, for a search that has no propagator of sums."""
         writer = TreeWriter(self._layout)
-        tests = list(self.expressions)
+        tests = list(self.tests)
         for weights, limit in zip(self.sums, self._sum_limits, strict=True):
             tests += writer.trees(sum_at_most(weights, limit))
         return tests
 
-    def limits(self, low: int = -FAR, high: int = FAR) -> Limits:
-        """For the positions that cost from `low` to `high`."""
-        fewest, most, sums, ranges = self._fewest, self._most, [*self._sum_limits], [*self._ranges]
-        if self._cost is None:
-            if self._has_cost:
-                ranges[0] = (low, high)
-        elif (weight := self._cost_weight) is not None:
-            counts = _counts(weight, low - self._cost.offset, high - self._cost.offset)
-            fewest, most = max(fewest, counts[0]), min(most, counts[1])
-        else:
-            sums[0] = _limit(self.sums[0], high - self._cost.offset)
-            sums[1] = _limit(self.sums[1], self._cost.offset - low)
+    def limits(self, low: int = -INFINITY, high: int = INFINITY) -> Limits:
+        """Return the limits for the boards that cost from `low` to `high`."""
+        fewest, most = self._fewest, self._most
+        sums = list(self._sum_limits)
+        ranges = [(1, 1)] * len(self.tests)
+        low_weight, high_weight = low - self._cost_offset, high - self._cost_offset
+        if self._cost_tree:
+            ranges.insert(0, (low, high))
+        elif self._cost_weight is not None:
+            at_least, at_most = _counts(self._cost_weight, low_weight, high_weight)
+            fewest, most = max(fewest, at_least), min(most, at_most)
+        elif self.costs:
+            sums[0] = _limit(self.sums[0], high_weight)
+            sums[1] = _limit(self.sums[1], -low_weight)
         return Limits(
-            min(fewest, self.size + 1),
-            max(-1, min(most, self.size)),
-            np.array(sums, np.int64),
-            np.array(ranges, np.int64).reshape(-1, 2),
+            fewest_queens=min(fewest, self.size + 1),
+            most_queens=max(-1, min(most, self.size)),
+            sums=np.array(sums, np.int64),
+            expressions=np.array(ranges, np.int64).reshape(-1, 2),
         )
 
-    def _add_cost(self, cost: Node) -> WeightedCount | None:
+    def _add_cost(self, cost: Node) -> None:
         linear = weighted_count(multiplied_out((1, cost)), self._layout)
         if linear is None:
-            self.expressions.append(cost)
-            self._ranges.append((cost.low, cost.high))
-            return None
-        self.costs, self._cost_weight = linear.weights, self._same_weight(linear.weights)
+            self._cost_tree = cost
+            return
+        self.costs = linear.weights
+        self._cost_offset = linear.offset
+        self._cost_weight = self._same_weight(linear.weights)
         if self._cost_weight is None:
             self.sums += [linear.weights, _negated(linear.weights)]
-            self._sum_limits += [FAR, FAR]
-        return linear
+            self._sum_limits += [INFINITY, INFINITY]
 
     def _add_constraints(self, constraints: Iterable[AnyConstraint]) -> None:
         sums: list[Cardinality | WeightedSum] = []
         for constraint in sides_as_pairs(constraints):
             assert not isinstance(constraint, AtMostOneSide)
             if isinstance(constraint, Holds):
-                self._add_expression(constraint.tree)
+                self.tests.append(build.truth(constraint.tree))
             elif isinstance(constraint, AtMostOne):
                 self.cliques.append(constraint.literals)
             elif isinstance(constraint, AtLeastOne) and len(self.covers) < 2 * self.size:
@@ -131,27 +143,22 @@ class SquareRules:
         self._add_sums(sums)
 
     def _add_sums(self, sums: list[Cardinality | WeightedSum]) -> None:
-        """The longest get the propagator of sums. The rest are cheaper as expressions."""
+        """Keep the longest as sums. The rest are cheaper as expressions."""
         writer = TreeWriter(self._layout)
         shortest = max(self._layout.rows, self._layout.columns) // 2
         for constraint in sorted(sums, key=lambda each: -len(each.literals)):
             if len(constraint.literals) < shortest or len(self.sums) >= _MAX_SUMS:
-                for tree in writer.trees(constraint):
-                    self._add_expression(tree)
+                self.tests += map(build.truth, writer.trees(constraint))
                 continue
             weights = _weights(constraint)
             for terms, most in ((weights, constraint.high), (_negated(weights), -constraint.low)):
                 limit = _limit(terms, most)
-                if limit != FAR:
+                if limit != INFINITY:
                     self.sums.append(terms)
                     self._sum_limits.append(limit)
 
-    def _add_expression(self, tree: Node) -> None:
-        self.expressions.append(build.truth(tree))
-        self._ranges.append((1, 1))
-
     def _count_quotas(self) -> None:
-        """Quotas that share no square say how many queens there are at least."""
+        """Bound the number of queens by the total of some quotas that share no square."""
         counted: set[int] = set()
         queens = 0
         for quota in self.quotas:
@@ -198,18 +205,18 @@ def _bands(layout: Layout, quotas: list[Quota], cliques: list[Literals]) -> list
 
 
 def _counts(weight: int, low: int, high: int) -> tuple[int, int]:
-    """The fewest and the most queens of this weight that come to `low` to `high`."""
+    """Return the fewest and the most queens of this weight that weigh from `low` to `high`."""
     if weight == 0:
-        return (0, FAR) if low <= 0 <= high else (1, 0)
+        return (0, INFINITY) if low <= 0 <= high else (1, 0)
     if weight < 0:
-        weight, low, high = -weight, -high, -low
+        return _counts(-weight, -high, -low)
     return -(-low // weight), high // weight
 
 
 def _limit(weights: dict[int, int], most: int) -> int:
-    """`most`, brought within a machine word."""
+    """Return `most` as a limit that fits a word, or INFINITY if the sum cannot pass it."""
     if most >= sum(weight for weight in weights.values() if weight > 0):
-        return FAR
+        return INFINITY
     return max(most, sum(weight for weight in weights.values() if weight < 0) - 1)
 
 

@@ -1,37 +1,43 @@
-"""Sets of small numbers, as rows of 64-bit words."""
+"""Sets of small numbers as rows of 64-bit words: k is bit `k % 64` of word `k // 64`."""
 
 from collections.abc import Collection, Sequence
 from itertools import chain
 
 import numpy as np
 
-from cp_queens.engines.native.jit.compiling import Words, inlined, lowest_index, popcount
+from cp_queens.engines.native.jit.compiling import Words, inlined
+from cp_queens.engines.native.jit.words import lowest_index, popcount
 
 _ONE = np.int64(1)  # in plain Python too, it shifts into the sign bit
 
 
 def words_for(size: int) -> int:
-    return -(-size // 64)
+    """Return how many words a set of numbers below `size` takes."""
+    return (size + 63) // 64
 
 
 def packed(sets: Sequence[Collection[int]], size: int) -> Words:
-    """One row for each set of numbers below `size`."""
+    """Return one row of words for each set of numbers below `size`."""
     return from_pairs(*pairs_of(sets), len(sets), size)
 
 
 def pairs_of(sets: Sequence[Collection[int]]) -> tuple[Words, Words]:
-    """The index of a set and one of its members, for every member of every set."""
+    """Return two arrays with an entry for each member of each set: the set's index, and the
+    member."""
     numbers = np.fromiter(chain.from_iterable(sets), np.int64)
-    return np.repeat(np.arange(len(sets)), np.fromiter(map(len, sets), np.int64)), numbers
+    sizes = np.fromiter(map(len, sets), np.int64)
+    return np.repeat(np.arange(len(sets)), sizes), numbers
 
 
 def from_pairs(indexes: Words, numbers: Words, sets: int, size: int) -> Words:
+    """Return so many sets, in which set `indexes[i]` has the member `numbers[i]`."""
     rows = np.zeros((sets, words_for(size)), np.int64)
     np.bitwise_or.at(rows, (indexes, numbers >> 6), 1 << (numbers & 63))
     return rows
 
 
 def all_below(size: int) -> Words:
+    """Return the set of all the numbers below `size`."""
     row = np.full(words_for(size), -1, np.int64)
     if size % 64:
         row[-1] = (1 << size % 64) - 1
@@ -39,8 +45,11 @@ def all_below(size: int) -> Words:
 
 
 def members(row: Words, size: int) -> list[int]:
+    """Return the members of a set that are below `size`, in order."""
     numbers = np.arange(size)
-    return [*map(int, np.flatnonzero((row[numbers >> 6] >> (numbers & 63)) & 1))]
+    is_member = (row[numbers >> 6] >> (numbers & 63)) & 1
+    found: list[int] = np.flatnonzero(is_member).tolist()
+    return found
 
 
 @inlined
@@ -68,6 +77,7 @@ def size_of(bits: Words) -> int:
 
 @inlined
 def overlap(bits: Words, others: Words) -> int:
+    """Return how many members two sets share."""
     size = 0
     for w in range(len(bits)):
         size += popcount(bits[w] & others[w])
@@ -76,7 +86,7 @@ def overlap(bits: Words, others: Words) -> int:
 
 @inlined
 def lowest(bits: Words) -> int:
-    """The smallest member, or -1."""
+    """Return the smallest member, or -1 if the set is empty."""
     for w in range(len(bits)):
         if bits[w]:
             return 64 * w + lowest_index(bits[w])
@@ -97,7 +107,7 @@ def clear(bits: Words) -> None:
 
 @inlined
 def keep_only(bits: Words, others: Words) -> bool:
-    """Whether any member is left."""
+    """Remove the members that `others` lacks, and return whether any is left."""
     left = 0
     for w in range(len(bits)):
         bits[w] &= others[w]
