@@ -65,6 +65,8 @@ def python_value(text, columns, data=None):
         "q": q,
         "n": len(q),
         "at": lambda r, c: (r, c) in enumerate(q),
+        "on": lambda squares: len(set(squares).intersection(enumerate(q))),
+        "column": lambda c: [(r, c) for r in range(len(q)) if 0 <= c < len(q)],
         "all_different": lambda values: len(items := list(values)) == len(set(items)),
         **{"combinations": combinations, "permutations": permutations, "product": product},
         **(data or {}),
