@@ -20,6 +20,7 @@ class IncompleteError(RuntimeError):
 
 
 def need_extra(what: str, module: str, package: str, extra: str) -> None:
+    """Refuse `what` if it needs a module that is not installed, and say how to install it."""
     if find_spec(module) is None:
         raise InputError(
             f"{what} needs {package}, from the extra '{extra}': "
@@ -31,38 +32,48 @@ def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot steer a terminal."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return "".join(map(_escaped, text))
+
+
+def _escaped(character: str) -> str:
+    if character.isprintable() or character == "\n":
+        return character
+    return ascii(character)[1:-1]  # without its quotes
 
 
 def one_line(text: str) -> str:
-    """`printable`, and it cannot start a line of its own either."""
+    """Spell out control characters and line breaks, so that a user's text stays on its line."""
     return printable(text).replace("\n", "\\n")
 
 
 def shorten(text: str, width: int = 60) -> str:
+    """Return a text on one line, cut off with "..." if it is wider than `width`."""
     text = " ".join(text.split())
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def quoted(value: object) -> str:
+    """Return a user's value as a message shows it: its repr, shortened."""
     if isinstance(value, int) and value.bit_length() > 200:  # repr() refuses the longest ones
         return "a huge number"
     return shorten(repr(value))
 
 
 def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Return a number with its noun, as in "1 row" or "1,000 rows"."""
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """'; did you mean X?' for a near miss, and nothing otherwise."""
+    """Return "; did you mean X?" if a word is close to one of the choices, or else nothing."""
     by_folded = {choice.lower(): choice for choice in choices}
     close = difflib.get_close_matches(word.lower()[:100], by_folded, n=1)
     return f"; did you mean {by_folded[close[0]]}?" if close else ""
 
 
 def one_of(word: object, choices: Collection[str], what: str) -> str:
-    """The choice that `word` names, in any letter case."""
+    """Return the choice that `word` names, in any letter case. `what` says what it chooses."""
     if isinstance(word, str) and word.strip().lower() in choices:
         return word.strip().lower()
     hint = suggestion(str(word), choices) or "."
@@ -70,6 +81,7 @@ def one_of(word: object, choices: Collection[str], what: str) -> str:
 
 
 def whole_number(value: object, what: str, least: int | None = None) -> int:
+    """Return a user's value as an int, or refuse it under the name `what`."""
     if isinstance(value, bool) or not isinstance(value, int | SupportsIndex):
         raise InputError(f"{what} must be a whole number, not {quoted(value)}")
     number = operator.index(value)

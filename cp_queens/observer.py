@@ -1,4 +1,4 @@
-"""Who hears of a search's progress."""
+"""The observer, through which a search tells of its progress and can be told to stop."""
 
 import logging
 from dataclasses import dataclass

@@ -20,27 +20,37 @@ _GRACE = 0.4  # seconds to wait for a thread that was told to stop, before leavi
 
 
 def thread_count(jobs: int | None) -> int:
+    """Return how many threads to use: the `jobs` that a user asked for, or one for each core."""
     if jobs is not None:
-        return min(MAX_JOBS, whole_number(jobs, "jobs", least=1))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(MAX_JOBS, cores or 1)
+        wanted = whole_number(jobs, "jobs", least=1)
+    elif hasattr(os, "sched_getaffinity"):  # the cores that this process may use
+        wanted = len(os.sched_getaffinity(0))
+    else:
+        wanted = os.cpu_count() or 1
+    return min(MAX_JOBS, wanted)
 
 
 class _Member(threading.Thread):
+    """A thread of a group, with the event that tells it to stop."""
+
     def __init__(self, work: Callable[[], None], stop: threading.Event) -> None:
         super().__init__(target=work, daemon=True, name="cpqueens")
         self.stop = stop
 
 
 class Crew:
-    """Threads that stop together. They are daemons, unlike those of a ThreadPoolExecutor, so that
-    a search which nobody reads to its end cannot keep the program alive."""
+    """Threads that stop together. The work that each does must watch the event `stop`.
+
+    They are daemons, unlike those of a ThreadPoolExecutor, so that a search which nobody reads to
+    its end cannot keep the program alive.
+    """
 
     def __init__(self) -> None:
         self.stop = threading.Event()
         self._members: list[_Member] = []
 
     def start(self, work: Callable[[], Returned]) -> Future[Returned]:
+        """Do some work in a new thread. The future gets its result, or its exception."""
         future: Future[Returned] = Future()
 
         def guarded() -> None:
@@ -61,17 +71,20 @@ class Crew:
         return future
 
     def close(self) -> None:
-        members, self._members = self._members, []
+        """Tell the threads to stop, and wait a moment for them. A slow one is left behind."""
+        members = self._members
+        self._members = []
         self.stop.set()
         _join(members, _GRACE)
 
 
 def left_behind() -> list[_Member]:
-    """The threads of all crews that are still at work."""
+    """Return the threads, of all groups, that are still at work."""
     return [thread for thread in threading.enumerate() if isinstance(thread, _Member)]
 
 
 def _join(members: Sequence[_Member], seconds: float) -> None:
+    """Wait for some threads to end, for so many seconds in all."""
     deadline = time.monotonic() + seconds
     for member in members:
         if member.is_alive() and member is not threading.current_thread():
@@ -80,7 +93,7 @@ def _join(members: Sequence[_Member], seconds: float) -> None:
 
 @atexit.register
 def _stop_all() -> None:
-    """A CP-SAT solve that is still running when Python shuts down can crash it."""
+    """Stop every thread at exit, since a CP-SAT solve that outlives Python can crash it."""
     members = left_behind()
     for member in members:
         member.stop.set()

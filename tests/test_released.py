@@ -17,7 +17,7 @@ import cp_queens
 from cp_queens import Problem, at, compare, count, explain, heatmap, implies, optimize, q, solve
 from cp_queens.cli.main import app
 from cp_queens.problems.pieces import VARIANTS
-from cp_queens.search.counting.checkpoint import description
+from cp_queens.search.counting.description import description
 
 SEARCH = "engine='auto', time_limit=None, jobs=None"
 SIGNATURES = {

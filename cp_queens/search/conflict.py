@@ -1,4 +1,9 @@
-"""Finding a minimal conflict among a problem's constraints, and the smallest repair."""
+"""Why a problem has no solution: a minimal conflict among its constraints, and a smallest repair.
+
+In the textbooks these are a minimal unsatisfiable subset (MUS) and a minimum correction set. The
+conflict is found by deletion. The repair comes from one MaxSAT-like model, in which each constraint
+may be broken at a price, or else from implicit hitting sets.
+"""
 
 from collections.abc import Generator, Sequence
 from importlib import import_module
@@ -16,49 +21,46 @@ from cp_queens.search.listing.finding import Finder
 from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run, Stopped
 
-_MAX_SOFT_MODEL_SIZE = 64
+_MAX_SOFT_MODEL_SIZE = 64  # rows
 _MAX_CASES = 4
 
 
 class ConflictSearch:
-    """Each finding is stored as soon as it is certain, so a stop loses none."""
+    """Explains a problem. Each finding is stored as soon as it is certain, so a stop loses none."""
 
     def __init__(self, problem: AnyProblem, run: Run) -> None:
-        self._problem, self._run = problem, run
-        self._members = list(problem.constraints)
+        self._problem = problem
+        self._run = run
+        self._rules = list(problem.constraints)
         self.satisfiable: bool | None = None
         self.conflict: list[Rule] | None = None
         self.minimal: bool | None = None
         self.repair: list[Rule] | None = None
-        self.board: Batch | None = None
+        self.board: Batch | None = None  # a solution, or else a board that works after the repair
         self.engines: set[str] = set()
 
     def explain(self) -> None:
-        self.board = self._solve(self._members)
+        """Find a solution; or if there is none, a conflict and then a repair."""
+        self.board = self.solve(self._rules)
         self.satisfiable = self.board is not None
         if self.satisfiable:
             return
-        self.conflict = self._members.copy()
+        self.conflict = self._rules.copy()
         self.minimal = False
-        self.conflict = self._obvious_conflict(self._members) or self.conflict
-        if not self._members or self._solve([]) is None:
-            self.conflict, self.minimal = [], True
+        self._narrow_to_a_clash(self.conflict)
+        if not self._rules or self.solve([]) is None:  # the bare board has no solution
+            self.conflict = []
+            self.minimal = True
             return
         self._shrink(self.conflict)
         self.minimal = True
         self._run.activity = "looking for the smallest repair"
-        board = self._repair(self.conflict)
-        self.board, self.repair = board, checker_of(self._problem).broken_rules(board[0])
+        board = self._best_board(self.conflict)
+        self.repair = checker_of(self._problem).broken_rules(board[0])
+        self.board = board
 
-    def _obvious_conflict(self, rules: Sequence[Rule]) -> list[Rule]:
-        """The rules behind a clash among placed queens, which needs no search on any board."""
-        model = model_of(self._problem.with_constraints(rules), self._run, lower)
-        rows = {row for row, _ in model.impossible_queens}
-        if not rows:
-            return []
-        return [rule for rule in rules if any(row in rows for row, _ in rule.squares(model.layout))]
-
-    def _solve(self, rules: Sequence[Rule]) -> Batch | None:
+    def solve(self, rules: Sequence[Rule]) -> Batch | None:
+        """Return one solution of the problem under just these rules, or None if there is none."""
         problem = self._problem.with_constraints(rules)
         model = model_of(problem, self._run)
         if model.impossible_queens:
@@ -79,23 +81,45 @@ class ConflictSearch:
         return found[0] if found else None
 
     def _solve_without(self, conflict: list[Rule], start: int, end: int) -> Batch | None:
-        """A solution of a conflict less a run of its members. It has to break one of those, so if
-        they are blocked squares it has a queen on one, which makes for much smaller searches."""
-        dropped, rest = conflict[start:end], conflict[:start] + conflict[end:]
-        queens = [Place(rule.row, rule.column) for rule in dropped if isinstance(rule, Block)]
-        if len(queens) < len(dropped) or len(queens) > _MAX_CASES:
-            return self._solve(rest)
-        boards = (self._solve([*rest, queen]) for queen in queens)
-        return next((board for board in boards if board is not None), None)
+        """Return a solution of a conflict less its rules from `start` to `end`, or None.
+
+        Such a solution has to break one of the dropped rules. So if those are a few blocked
+        squares, it has a queen on one of them, which makes for much smaller searches.
+        """
+        dropped = conflict[start:end]
+        rest = conflict[:start] + conflict[end:]
+        blocks = [rule for rule in dropped if isinstance(rule, Block)]
+        if len(blocks) < len(dropped) or len(blocks) > _MAX_CASES:
+            return self.solve(rest)
+        for block in blocks:
+            board = self.solve([*rest, Place(block.row, block.column)])
+            if board is not None:
+                return board
+        return None
+
+    # The conflict
+
+    def _narrow_to_a_clash(self, conflict: list[Rule]) -> None:
+        """If placed queens clash, keep only the rules about their rows. That takes no search."""
+        model = model_of(self._problem.with_constraints(conflict), self._run, lower)
+        rows = {row for row, _ in model.impossible_queens}
+        if not rows:
+            return
+        about_them = [
+            rule for rule in conflict if any(row in rows for row, _ in rule.squares(model.layout))
+        ]
+        if about_them:
+            conflict[:] = about_them
 
     def _shrink(self, conflict: list[Rule]) -> None:
-        """Delete members, in place, for as long as the rest still has no solution.
+        """Delete rules, in place, for as long as the rest still has no solution.
 
-        Deleting runs of members, longer after each success, makes short work of a large set
-        around a small conflict. A member that could not go is needed in every subset too.
+        Deleting runs of rules, longer after each success, makes short work of a large set around
+        a small conflict. A rule that could not go is needed in every subset too.
         """
-        conflict[:] = self._obvious_conflict(conflict) or conflict
-        needed, stride = 0, 1
+        self._narrow_to_a_clash(conflict)
+        needed = 0  # the rules before this index
+        stride = 1
         while needed < len(conflict):
             self._run.activity = f"shrinking the conflict: {needed:,} of {len(conflict):,} needed"
             if self._solve_without(conflict, needed, needed + stride) is None:
@@ -106,35 +130,52 @@ class ConflictSearch:
             else:
                 stride = max(1, min(stride, len(conflict) - needed) // 4)
 
-    def _repair(self, conflict: list[Rule]) -> Batch:
-        """A board that breaks as few members as any. It must break one of every conflict."""
-        position = {rule: index for index, rule in enumerate(self._members)}
-        for index in (position[member] for member in conflict):
-            if (board := self._solve_without(self._members, index, index + 1)) is not None:
+    # The repair
+
+    def _best_board(self, conflict: list[Rule]) -> Batch:
+        """Return a board that breaks as few of the rules as any board does."""
+        index_of = {rule: index for index, rule in enumerate(self._rules)}
+        for rule in conflict:  # if one broken rule is enough, it is one of these
+            board = self._solve_without(self._rules, index_of[rule], index_of[rule] + 1)
+            if board is not None:
                 return board
         with self._run.off_the_clock():
             self._run.call(lambda: import_module("cp_queens.engines.cpsat.repair"))
-        from cp_queens.engines.cpsat.repair import breaking_fewest, hitting_sets
-
         self.engines.add("cp")
+        if self._problem.layout.rows <= _MAX_SOFT_MODEL_SIZE and not self._problem.user_rules:
+            return self._by_soft_model()
+        return self._by_hitting_sets(conflict, index_of)
+
+    def _by_soft_model(self) -> Batch:
+        """Minimise the number of broken rules in one model. It is known to be at least 2."""
+        from cp_queens.engines.cpsat.repair import breaking_fewest
+
         layout = self._problem.layout
-        if layout.rows <= _MAX_SOFT_MODEL_SIZE and not self._problem.user_rules:
-            bare = model_of(self._problem.with_constraints([]), self._run, lower)
-            rules = [list(constraints_of(rule, layout)) for rule in self._members]
-            search = self._run.call(lambda: breaking_fewest(bare, rules, 2, Effort()))
-            return as_batch(self._last(search), layout.width)
-        # One model cannot hold this problem. Drop the fewest members that meet all the conflicts
-        # known so far; what is left has a solution, or else it has another conflict.
+        bare = model_of(self._problem.with_constraints([]), self._run, lower)
+        rules = [list(constraints_of(rule, layout)) for rule in self._rules]
+        search = self._run.call(lambda: breaking_fewest(bare, rules, 2, Effort()))
+        return as_batch(self._optimum(search), layout.width)
+
+    def _by_hitting_sets(self, conflict: list[Rule], index_of: dict[Rule, int]) -> Batch:
+        """Drop the fewest rules that take one from each known conflict, until there is a solution.
+
+        While there is none, the rules that are left have a new conflict.
+        """
+        from cp_queens.engines.cpsat.repair import hitting_sets
+
         conflicts = []
         while True:
-            conflicts.append([position[rule] for rule in conflict])
-            dropped = self._last(hitting_sets(len(position), conflicts, Effort()))
-            conflict = [rule for rule, drop in zip(self._members, dropped, strict=True) if not drop]
-            if (board := self._solve(conflict)) is not None:
+            conflicts.append([index_of[rule] for rule in conflict])
+            is_dropped = self._optimum(hitting_sets(len(self._rules), conflicts, Effort()))
+            kept = [rule for rule, drop in zip(self._rules, is_dropped, strict=True) if not drop]
+            board = self.solve(kept)
+            if board is not None:
                 return board
+            conflict = kept
             self._shrink(conflict)
 
-    def _last(self, search: Generator[list[tuple[int, ...]], None, None]) -> tuple[int, ...]:
+    def _optimum(self, search: Generator[list[tuple[int, ...]], None, None]) -> tuple[int, ...]:
+        """Run a search for ever better solutions to its end, and return the last."""
         found: list[tuple[int, ...]] = []
         self._run.exhaust(search, found.extend)
         return found[-1]

@@ -1,4 +1,7 @@
-"""Finding the best boards. All of this minimises a cost: the objective, negated to maximise."""
+"""Finding the best boards, by branch and bound or by scoring every solution.
+
+All of this minimises a cost, which is the objective, negated if that is to be maximised.
+"""
 
 from contextlib import closing
 from dataclasses import replace
@@ -21,33 +24,43 @@ from cp_queens.search.run.turns import Contender, take_turns
 
 
 class Best:
-    """The incumbent: what is found so far is always in `boards`, `cost` and `bound`.
+    """The incumbent: the best `boards` so far, their `cost`, and a `bound` that no board beats.
 
-    The checker works out each board's cost, so no engine's arithmetic reaches the result.
+    The checker works out each board's cost, so no engine's arithmetic reaches the result. Only
+    boards that cost less than `below` are taken; with `keeps_ties`, also those that cost as much.
     """
 
     def __init__(self, query: Query, run: Run, *, below: int = NO_COST, is_quiet: bool) -> None:
-        model, problem = query.model, query.problem
-        assert model.cost and problem.objective
-        self._checker, self._objective = checker_of(problem), problem.objective
-        self._run, self._is_quiet = run, is_quiet
+        assert query.model.cost and query.problem.objective
+        self._checker = checker_of(query.problem)
+        self._objective = query.problem.objective
+        self._run = run
+        self._is_quiet = is_quiet
         self.boards: list[Batch] = []
-        self.cost, self.bound = below, model.cost.low
+        self.cost = below
+        self.bound = query.model.cost.low
         self.keeps_ties = False
 
     @property
     def ceiling(self) -> int:
-        return min(NO_COST, self.cost + self.keeps_ties)
+        """Only boards that cost less than this are of interest."""
+        if self.keeps_ties:
+            return min(NO_COST, self.cost + 1)
+        return self.cost
 
     def value(self, cost: int) -> Score | None:
-        return None if cost == NO_COST else self._objective.score(self._objective.sign * cost)
+        """Return a cost as the value of the user's objective, or None for NO_COST."""
+        if cost == NO_COST:
+            return None
+        return self._objective.score(self._objective.sign * cost)
 
     def costs(self, boards: Batch) -> NDArray[np.int64]:
+        """Return each board's cost, which is NO_COST where the objective is undefined."""
         values, is_defined = self._checker.objective(boards)
         return np.where(is_defined, self._objective.sign * values, NO_COST)
 
     def take(self, boards: Batch) -> None:
-        """Consider some solutions."""
+        """Keep the best of some solutions, if it is better than the incumbent or a wanted tie."""
         costs = self.costs(boards)
         cost = int(costs.min(initial=NO_COST))
         if cost >= self.ceiling:
@@ -56,7 +69,8 @@ class Best:
         if cost == self.cost:
             self.boards.append(best)
             return
-        self.boards, self.cost = [best if self.keeps_ties else best[:1]], cost
+        self.boards = [best] if self.keeps_ties else [best[:1]]
+        self.cost = cost
         if not self._is_quiet:
             self._run.observer.remark(
                 f"Found {self.value(cost)} after {self._run.seconds:.2f} s; "
@@ -64,14 +78,18 @@ class Best:
             )
 
     def raise_bound(self, bound: int) -> None:
+        """Take note that an engine has no board left to offer that costs less than `bound`."""
         self.bound = min(max(self.bound, bound), self.cost)
 
 
 class _Offers:
-    """The incumbent as one engine sees it."""
+    """The incumbent as one engine sees it: what the engine offers is filtered on its way in."""
 
     def __init__(self, best: Best, sieve: Sieve, effort: Effort, run: Run) -> None:
-        self._best, self._sieve, self._effort, self._run = best, sieve, effort, run
+        self._best = best
+        self._sieve = sieve
+        self._effort = effort
+        self._run = run
 
     @property
     def ceiling(self) -> int:
@@ -84,23 +102,32 @@ class _Offers:
 
 
 class OptimumSearch:
-    """`engine` is the one that answered, once that is known."""
+    """Drives an incumbent to the optimum. `engine` is the one that answered, once it is known."""
 
     def __init__(self, engines: Contenders, query: Query, best: Best, run: Run, jobs: int) -> None:
-        self.engine, self._engines = engines[0], engines
-        self._query, self._best, self._run, self._jobs = query, best, run, jobs
+        self.engine = engines[0]
+        self._engines = engines
+        self._query = query
+        self._best = best
+        self._run = run
+        self._jobs = jobs
 
     def find(self, *, wants_all: bool) -> None:
-        """Where it costs little, the one board is the first of the best ones in sorted order."""
+        """Prove the optimum, and leave one best board in the incumbent, or all of them.
+
+        Where it costs little, the one board is the first of the best in sorted order.
+        """
         if not self.engine.entry.optimizer:
             self._best.keeps_ties = wants_all
             self.prove()
             return
         self.prove()
+        if not self._best.boards:
+            return
         keeps_order = self.engine.keeps_order(replace(self._query, in_order=True, timed=True))
-        if self._best.boards and keeps_order and is_quick(self.engine, self._query.model):
+        if keeps_order and is_quick(self.engine, self._query.model):
             self._list_ties(limit=None if wants_all else 1)
-        elif self._best.boards and wants_all:
+        elif wants_all:
             self._collect_ties()
 
     def prove(self) -> None:
@@ -112,7 +139,7 @@ class OptimumSearch:
         self._best.bound = self._best.cost
 
     def _improve(self, engines: Contenders, query: Query, best: Best) -> None:
-        """Engines that take turns share the incumbent and the bound."""
+        """Run the engines' optimisers. If they take turns, they share the incumbent and bound."""
 
         def start(engine: Engine, effort: Effort) -> Bounds:
             assert engine.entry.optimizer
@@ -131,30 +158,25 @@ class OptimumSearch:
         self.engine = winner.engine
 
     def _score_every_board(self) -> None:
-        query = replace(
-            self._query, in_order=self._query.problem.layout.is_sorted_by_default, timed=True
-        )
+        """List every solution and keep the best, for an engine that has no optimiser."""
+        in_order = self._query.problem.layout.is_sorted_by_default
+        query = replace(self._query, in_order=in_order, timed=True)
         with closing(listing(self.engine, query, self._run, self._jobs)) as batches:
             for batch in batches:
                 self._run.call(partial(self._best.take, batch))
 
     def _list_ties(self, limit: int | None) -> None:
-        """The objective becomes a constraint."""
-        query = replace(
-            self._only_the_best(),
-            in_order=True,
-            limit=limit,
-            timed=True,
-        )
+        """Replace the incumbent's boards by the first of the best ones, in sorted order."""
+        query = replace(self._only_the_best(), in_order=True, limit=limit, timed=True)
+        search = listing(self.engine, query, self._run, self._jobs)
         listed: list[Batch] = []
-        with closing(
-            first_boards(listing(self.engine, query, self._run, self._jobs), limit)
-        ) as ties:
+        with closing(first_boards(search, limit)) as ties:
             for batch in ties:
                 listed.append(batch)
-                self._best.boards = listed
+                self._best.boards = listed  # not sooner, or a stop could leave no board
 
     def _only_the_best(self) -> Query:
+        """Return the query in which the objective is a constraint: to equal the incumbent's."""
         problem = self._query.problem
         assert problem.objective
         value = problem.objective.sign * self._best.cost
@@ -162,14 +184,15 @@ class OptimumSearch:
         return replace(self._query, problem=best, model=model_of(best, self._run))
 
     def one_of_each_class(self) -> list[Batch]:
-        """An image that is not among the best does not count."""
+        """Return the smallest best board of each class. An image that is worse does not count."""
         if not self._best.boards:
             return []
         sieve = Sieve(self.engine, self._only_the_best())
-        return list(filter(len, map(sieve.smallest_of_each_class, self._best.boards)))
+        smallest = [sieve.smallest_of_each_class(batch) for batch in self._best.boards]
+        return [batch for batch in smallest if len(batch)]
 
     def _collect_ties(self) -> None:
-        """By the optimiser again, which keeps its bounds at work."""
+        """Find all the best boards by running the optimiser again, whose bounds still prune."""
         ties = Best(self._query, self._run, below=self._best.cost, is_quiet=True)
         ties.keeps_ties = True
         try:

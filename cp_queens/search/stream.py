@@ -1,127 +1,108 @@
-"""A lazy listing with a status, which the Python API and the command line both read."""
+"""A lazy stream of boards with a status, as `solve` and `sample` give them."""
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 
 from cp_queens.engines.protocols import Batches
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Batch
-from cp_queens.search.comparing import crosscheck
-from cp_queens.search.comparing.crosscheck import CrossCheck
-from cp_queens.search.comparing.differences import Answer
-from cp_queens.search.listing.boards import first_boards
-from cp_queens.search.listing.finding import Finder
 from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped
 
 _GRACE = 0.3  # seconds that a slow reader gets, after a stop, for the boards already found
 
 
-class Stream:
-    """A search and its outcome so far.
+class Stream(ABC):
+    """A search that runs as its boards are read, with its `status`, `count` and `stats` so far.
 
-    `plan` makes the model and picks the engines. It runs at once, so that bad input is refused at
-    once. The clock then stands still until the first board is asked for. `tell` gives its notes as
-    soon as it is known which engine answers.
+    It is planned at once, so that bad input is refused at once. The clock then stands still until
+    the first board is asked for. A subclass says how to plan and how to search.
     """
 
-    def __init__(
-        self,
-        plan: Callable[[Run], Finder],
-        engine: str,
-        time_limit: float | None,
-        cross_check: bool,
-        observer: Observer,
-        tell: Callable[[Finder, Observer], None],
-    ) -> None:
-        self._engine_asked_for = engine
-        self._time_limit = time_limit
-        self._wants_check = cross_check
-        self._observer = observer
-        self._tell = tell
+    activity = "searching"
+
+    def __init__(self, time_limit: float | None, observer: Observer | None) -> None:
         self.status: Status = "running"
         self.count = 0
-        self.cross_check: CrossCheck | None = None
-        self._run: Run | None = None
-        self._finder: Finder | None = None
-        planning = Run(time_limit, observer)
+        self._time_limit = time_limit
+        self._observer = observer
+        self._run: Run | None = None  # while the clock runs
+        planning = Run(time_limit, observer, self.activity)
         try:
-            self._finder = plan(planning)
+            self._plan(planning)
         except Stopped as stop:
             self.status = stop.status
-            if cross_check:
-                self.cross_check = crosscheck.not_run(engine)
-        self._final_stats = planning.stats()
+        self._stats = planning.stats()
 
-    @property
-    def engine(self) -> str:
-        return self._finder.engine.name if self._finder else self._engine_asked_for
+    @abstractmethod
+    def _plan(self, run: Run) -> None:
+        """Make the model, and settle how to search it."""
+
+    @abstractmethod
+    def _search(self, run: Run) -> Batches:
+        """Yield the boards. If the run stops early, raise Stopped after the last."""
+
+    def _on_batch(self, batch: Batch, run: Run) -> None:
+        """Take note of a batch that has been counted, and is about to go to the reader."""
+        return
+
+    def _is_full(self) -> bool:
+        """Return whether the count has reached a limit, with nothing left to do after it."""
+        return False
+
+    def _final_status(self, status: Status, run: Run) -> Status:
+        """Do what is left once the search has ended with this status, and return the stream's."""
+        return status
 
     @property
     def stats(self) -> Stats:
-        return self._run.stats() if self._run else self._final_stats
+        return self._run.stats() if self._run else self._stats
 
     def batches(self, size: int) -> Batches:
-        """Yield at most `size` boards at a time."""
-        finder = self._finder
-        if finder is None or self.status != "running":
+        """Yield the boards, at most `size` at a time. They can be read once."""
+        if self.status != "running":
             return
-        run = self._run = Run(self._time_limit, self._observer, spent=self._final_stats.seconds)
+        run = Run(self._time_limit, self._observer, self.activity, spent=self._stats.seconds)
         run.found = 0
-        limit = finder.query.limit
-        kept: list[Batch] = []
-        status: Status = "interrupted"
+        self._run = run
+        status: Status = "interrupted"  # if the reader leaves first
         try:
-            with (
-                Ending() as ending,
-                closing(first_boards(finder.boards(run), limit)) as batches,
-            ):
-                for batch in in_time(batches, size, run):
-                    if not self.count:
-                        self._tell(finder, run.observer)
-                    run.found = self.count = self.count + len(batch)
-                    if self._wants_check:
-                        kept.append(batch)
-                    elif self.count == limit:
-                        batches.close()  # the reader may never ask again, so end here
+            with Ending() as ending, closing(self._search(run)) as search:
+                for batch in _in_parts(search, size, run):
+                    self.count += len(batch)
+                    run.found = self.count
+                    self._on_batch(batch, run)
+                    if self._is_full():  # the reader may never ask again, so end here
+                        search.close()
                         self.end("limit")
                     yield batch
-            if not self.count:
-                self._tell(finder, run.observer)
-            is_full = ending.status == "complete" and self.count == limit
-            outcome = "limit" if is_full else ending.status
             self._stop_the_clock()
-            status = self._checked(finder, outcome, kept, run) if self._wants_check else outcome
+            status = self._final_status(ending.status, run)
         finally:
             self.end(status)
 
     def end(self, status: Status) -> None:
+        """Stop the clock and set the status, unless the stream has ended already."""
         self._stop_the_clock()
         if self.status == "running":
             self.status = status
 
-    def _checked(self, finder: Finder, status: Status, boards: list[Batch], run: Run) -> Status:
-        answer = Answer(finder.engine, boards, True)
-        confirm = partial(
-            crosscheck.confirm_boards, answer, finder.query, finder.jobs, finder.unique
-        )
-        self.cross_check = crosscheck.cross_check(finder.engine, status, run, confirm)
-        return self.cross_check.overall(status)
-
     def _stop_the_clock(self) -> None:
-        self._final_stats, self._run = self.stats, None
+        self._stats = self.stats
+        self._run = None
 
 
-def in_time(batches: Batches, size: int, run: Run) -> Iterator[Batch]:
+def _in_parts(batches: Batches, size: int, run: Run) -> Iterator[Batch]:
+    """Cut batches to a size. After a stop, go on for a moment with what is already found."""
     give_up_at = math.inf
     for batch in batches:
         for start in range(0, len(batch), size):
-            with Ending() as ending:
+            try:
                 run.check()
-            if ending.status != "complete":
+            except Stopped:
                 give_up_at = min(give_up_at, time.monotonic() + _GRACE)
-            if time.monotonic() > give_up_at:
-                ending.pass_on()
+                if time.monotonic() > give_up_at:
+                    raise
             yield batch[start : start + size]

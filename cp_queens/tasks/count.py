@@ -19,9 +19,10 @@ from cp_queens.problems.formula import Goal, Score
 from cp_queens.problems.problem import AnyProblem, Problem, as_problem
 from cp_queens.search.comparing import crosscheck
 from cp_queens.search.comparing.crosscheck import CrossCheck
-from cp_queens.search.counting.checkpoint import Checkpoint, description
+from cp_queens.search.counting.checkpoint import Checkpoint
 from cp_queens.search.counting.cluster import check_address
-from cp_queens.search.counting.dispatch import Ledger
+from cp_queens.search.counting.description import description
+from cp_queens.search.counting.ledger import Ledger
 from cp_queens.search.counting.summaries import CountsByValue
 from cp_queens.search.counting.tallying import Counting, Workers
 from cp_queens.search.query import Query, model_of
@@ -208,7 +209,7 @@ def count(
         if checkpoint is None:
             ledger = Ledger()
         else:
-            subject = description(_need_rows(problem), counting.sieves_classes)
+            subject = description(_need_rows(problem), counting.filters_classes)
             ledger = Checkpoint(Path(checkpoint), subject, run)
         with closing(ledger):
             counting.count(ledger, run)

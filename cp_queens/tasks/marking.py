@@ -14,7 +14,7 @@ from cp_queens.engines import auto
 from cp_queens.errors import DisagreementError, plural, shorten
 from cp_queens.problems.board import Batch
 from cp_queens.problems.layout import Layout
-from cp_queens.search.counting.dispatch import Ledger
+from cp_queens.search.counting.ledger import Ledger
 from cp_queens.search.counting.tallying import Counting, Workers
 from cp_queens.search.listing.finding import Finder
 from cp_queens.search.query import Query, model_of

@@ -1,6 +1,6 @@
 """`sample`: solutions drawn at random, each as likely as any other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -9,12 +9,13 @@ from cp_queens.engines.protocols import Batches
 from cp_queens.errors import InputError, plural, whole_number
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
+from cp_queens.problems.board import Batch
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.chance.runs import seed_or_fresh
 from cp_queens.search.chance.sampling import Sampler
 from cp_queens.search.query import Query, model_of
-from cp_queens.search.run.run import Ending, Run, Stats, Status
-from cp_queens.search.stream import in_time
+from cp_queens.search.run.run import Run, Stats, Status
+from cp_queens.search.stream import Stream
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, attributes
 from cp_queens.threads import thread_count
@@ -64,10 +65,10 @@ class Sample(Result):
         return []
 
 
-class Drawing:
-    """`sample`, for a reader that takes the boards as they come. Its `result` then lacks them."""
+class Drawing(Stream):
+    """The stream of `sample`, for a reader that takes the boards as they come."""
 
-    result: Sample
+    activity = "sampling"
 
     def __init__(
         self,
@@ -78,42 +79,42 @@ class Drawing:
         seed: int | None,
         time_limit: float | None,
         jobs: int | None,
+        observer: Observer | None,
     ) -> None:
-        self._count = whole_number(count, "the count", least=1)
-        if self._count > MAX_COUNT:
+        self._wanted = whole_number(count, "the count", least=1)
+        if self._wanted > MAX_COUNT:
             raise InputError(f"the count can be at most {MAX_COUNT:,}")
         self._problem = problem
         self._approximate = approximate
         self._unique = unique
         self._seed = seed_or_fresh(seed)
-        self._time_limit = time_limit
+        self._is_timed = time_limit is not None
         self._jobs = thread_count(jobs)
+        self._sampler: Sampler | None = None
+        super().__init__(time_limit, observer)
 
-    def batches(self, size: int, observer: Observer | None) -> Batches:
-        """Yield at most `size` boards at a time, and set the `result` after the last."""
-        run = Run(self._time_limit, observer, "sampling")
-        sampler = None
-        drawn = 0
-        with Ending() as ending:
-            query = Query(model_of(self._problem, run), problem=self._problem)
-            sampler = Sampler(query, self._count, self._unique, self._seed, self._jobs)
-            is_timed = self._time_limit is not None
-            boards = sampler.boards(run, approximate=self._approximate, is_timed=is_timed)
-            with closing(boards):
-                for batch in in_time(boards, size, run):
-                    drawn += len(batch)
-                    run.found = drawn
-                    run.done = drawn / self._count
-                    run.sampled_from = 0.0
-                    yield batch
-        self.result = Sample(
-            solutions=[],
-            engine=sampler.engine if sampler else "auto",
-            status=ending.status,
-            count=drawn,
+    def _plan(self, run: Run) -> None:
+        query = Query(model_of(self._problem, run), problem=self._problem)
+        self._sampler = Sampler(query, self._wanted, self._unique, self._seed, self._jobs)
+
+    def _search(self, run: Run) -> Batches:
+        assert self._sampler
+        return self._sampler.boards(run, approximate=self._approximate, is_timed=self._is_timed)
+
+    def _on_batch(self, batch: Batch, run: Run) -> None:
+        run.done = self.count / self._wanted
+        run.sampled_from = 0.0
+
+    def result(self, solutions: Iterable[Any] = ()) -> Sample:
+        """Return the result of a stream that has been read, with the solutions that were kept."""
+        return Sample(
+            solutions=list(solutions),
+            engine=self._sampler.engine if self._sampler else "auto",
+            status=self.status,
+            count=self.count,
             uniform=not self._approximate,
             seed=self._seed,
-            stats=run.stats(),
+            stats=self.stats,
         ).about(self._problem)
 
 
@@ -149,8 +150,7 @@ def sample(
     (True, [(1, 3, 0, 2), (2, 0, 3, 1)])
     """
     problem = as_problem(problem)
-    drawing = Drawing(problem, count, approximate, unique, seed, time_limit, jobs)
-    with closing(drawing.batches(2**10, observer)) as batches:
+    drawing = Drawing(problem, count, approximate, unique, seed, time_limit, jobs, observer)
+    with closing(drawing.batches(2**10)) as batches:
         solutions = [each for batch in batches for each in solutions_of(problem, batch)]
-    drawing.result.solutions.extend(solutions)
-    return drawing.result
+    return drawing.result(solutions)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from types import TracebackType
 from typing import Any, Self
 
@@ -11,15 +12,18 @@ from cp_queens.engines.protocols import Batches
 from cp_queens.errors import InputError, one_of, whole_number
 from cp_queens.observer import Observer
 from cp_queens.problems.base import solutions_of
+from cp_queens.problems.board import Batch
 from cp_queens.problems.problem import AnyProblem, as_problem
+from cp_queens.search.comparing import crosscheck
 from cp_queens.search.comparing.crosscheck import CrossCheck, need_second_engine
+from cp_queens.search.comparing.differences import Answer
+from cp_queens.search.listing.boards import first_boards
 from cp_queens.search.listing.finding import Finder
 from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import (
     Run,
     Stats,
     Status,
-    checked_observer,
     checked_seed,
     checked_time_limit,
 )
@@ -35,17 +39,14 @@ class Solutions(Report, Iterator[Any]):
     `status` is "running" until the search ends.
     """
 
-    def __init__(
-        self, stream: Stream, problem: AnyProblem, limit: int | None, unique: bool
-    ) -> None:
+    def __init__(self, stream: "_Listing") -> None:
         self._stream = stream
-        self._problem = problem
-        self._limit = limit
-        self._unique = unique
+        self._request = stream.request
+        # The stream does not hold its own generator, so dropping this object ends the search.
         self._one_by_one = stream.batches(1)
 
     def __next__(self) -> Any:
-        return next(solutions_of(self._problem, next(self._one_by_one)))
+        return next(solutions_of(self._request.problem, next(self._one_by_one)))
 
     def batches(self, size: int) -> Batches:
         """Yield the boards as arrays of up to `size`, for a writer that must keep up with them."""
@@ -80,10 +81,10 @@ class Solutions(Report, Iterator[Any]):
 
     def finding(self) -> str:
         """Say how many solutions were found, and whether there may be more."""
-        found = words.counted(self.count, "solution", unique=self._unique)
+        found = words.counted(self.count, "solution", unique=self._request.unique)
         if not words.has_finished(self.status, self.cross_check):
             return words.partial(self.status, f"{found} so far")
-        if self.count == self._limit:
+        if self.count == self._request.limit:
             return f"Stopped at the limit of {found}; there may be more"
         return found if self.count else words.NO_SOLUTION
 
@@ -92,7 +93,7 @@ class Solutions(Report, Iterator[Any]):
 
     def advice(self) -> list[str]:
         if self.status == "complete" and self.count == 0:
-            return words.advice_to_explain(self._problem)
+            return words.advice_to_explain(self._request.problem)
         return []
 
     def close(self) -> None:
@@ -164,9 +165,7 @@ def solve(
         seed=checked_seed(seed),
         cross_check=cross_check,
     )
-    observer = checked_observer(observer)
-    stream = Stream(request.plan, request.engine, time_limit, cross_check, observer, request.tell)
-    return Solutions(stream, problem, limit, unique)
+    return Solutions(_Listing(request, time_limit, observer))
 
 
 @dataclass(frozen=True)
@@ -247,6 +246,59 @@ class _Request:
             return not self._wants_sorted
         # Naming an incomplete engine waives the default order, but not one that was asked for.
         return self.order != "sorted"
+
+
+class _Listing(Stream):
+    """The stream of a request's boards, with the cross-check after the last if one is wanted."""
+
+    def __init__(
+        self, request: _Request, time_limit: float | None, observer: Observer | None
+    ) -> None:
+        self.request = request
+        self.cross_check: CrossCheck | None = None
+        self._finder: Finder | None = None
+        self._kept: list[Batch] = []  # for the cross-check
+        super().__init__(time_limit, observer)
+        if self._finder is None and request.cross_check:  # it was stopped while it planned
+            self.cross_check = crosscheck.not_run(request.engine)
+
+    @property
+    def engine(self) -> str:
+        return self._finder.engine.name if self._finder else self.request.engine
+
+    def _plan(self, run: Run) -> None:
+        self._finder = self.request.plan(run)
+
+    def _search(self, run: Run) -> Batches:
+        assert self._finder
+        return first_boards(self._finder.boards(run), self.request.limit)
+
+    def _on_batch(self, batch: Batch, run: Run) -> None:
+        assert self._finder
+        if self.count == len(batch):  # with the first boards, it is known which engine answers
+            self.request.tell(self._finder, run.observer)
+        if self.request.cross_check:
+            self._kept.append(batch)
+
+    def _is_full(self) -> bool:
+        return self.count == self.request.limit and not self.request.cross_check
+
+    def _final_status(self, status: Status, run: Run) -> Status:
+        finder = self._finder
+        assert finder
+        if self.count == 0:
+            self.request.tell(finder, run.observer)
+        if status == "complete" and self.count == self.request.limit:
+            status = "limit"
+        if not self.request.cross_check:
+            return status
+        answer = Answer(finder.engine, self._kept, is_whole=True)
+        confirm = partial(
+            crosscheck.confirm_boards, answer, finder.query, finder.jobs, finder.unique
+        )
+        self.cross_check = crosscheck.cross_check(finder.engine, status, run, confirm)
+        self._kept = []
+        return self.cross_check.overall(status)
 
 
 def solve_n_queens(n: int) -> list[list[str]]:

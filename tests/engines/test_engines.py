@@ -1,4 +1,5 @@
 import threading
+from functools import partial
 from itertools import product
 
 import pytest
@@ -17,6 +18,7 @@ from published import FIRST_SOLUTION_OF_12, NODES, QUEENS, VARIANTS
 from cp_queens import Board, InputError, Problem, count, solve, solve_n_queens, to_cpsat
 from cp_queens.problems import pieces as variants
 from cp_queens.problems.rules import Place
+from cp_queens.search.listing import boards as listing
 from cp_queens.search.run.run import Run
 
 
@@ -96,7 +98,7 @@ def test_cp_mirrors_only_what_is_symmetric():
 
 
 def test_cp_searches_the_second_half_when_the_first_is_too_large_to_keep(monkeypatch):
-    monkeypatch.setattr("cp_queens.search.listing.boards._MAX_MIRRORED_CELLS", 100)
+    monkeypatch.setattr(listing, "by_mirroring", partial(listing.by_mirroring, max_cells=100))
     assert listed(9, engine="cp") == listed(9, engine="counters")
 
 

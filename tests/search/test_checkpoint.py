@@ -9,7 +9,12 @@ from helpers import ROOT, start, wait_until
 from published import CLASSES, QUEENS, VARIANTS
 
 from cp_queens import InputError, Problem, count
+from cp_queens.engines import catalog
+from cp_queens.model.passes import simplified
 from cp_queens.search.counting.checkpoint import Checkpoint
+from cp_queens.search.counting.description import description
+from cp_queens.search.counting.tallying import Counting, Workers
+from cp_queens.search.query import Query
 from cp_queens.search.run.run import Run
 
 STORED = ROOT / "tests" / "data" / "checkpoints"
@@ -65,9 +70,15 @@ def test_any_engine_finishes_the_subproblems_of_another(path, interrupt):
     assert count(12, checkpoint=path, engine="backtrack").value == QUEENS[12]
 
 
-def test_subproblems_that_run_long_are_split(path, monkeypatch):
-    monkeypatch.setattr("cp_queens.search.counting.dispatch._ALLOWANCE", 0.02)
-    assert count(10, checkpoint=path, engine="scan").value == QUEENS[10]
+def test_subproblems_that_run_long_are_split(path):
+    problem = Problem(10)
+    query = Query(simplified(problem), problem=problem)
+    workers = Workers(jobs=2, scheduler=None, patience=0.02)
+    counting = Counting([catalog.engine("scan")], query, workers, unique=False)
+    run = Run(None, None)
+    with closing(Checkpoint(path, description(problem, counts_classes=False), run)) as checkpoint:
+        counting.count(checkpoint, run)
+    assert counting.found == QUEENS[10]
     assert finished_subproblems(path) > 5
 
 
@@ -103,7 +114,7 @@ def test_a_second_count_in_one_process_leaves_the_lock(path):
 @pytest.mark.parametrize("kilobytes", [8, 24, 60])
 def test_a_failed_write_says_so_and_can_be_resumed(path, monkeypatch, kilobytes):
     resource = pytest.importorskip("resource")
-    monkeypatch.setattr("cp_queens.search.counting.checkpoint._SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(Checkpoint, "seconds_between_saves", 0)
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1024 * kilobytes, usual[1]))
     try:

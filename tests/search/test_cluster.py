@@ -12,7 +12,7 @@ from helpers import brute_force, start, wait_until
 from published import QUEENS
 
 from cp_queens import InputError, Problem, count
-from cp_queens.search.counting.cluster import _TASK, ClusterPool
+from cp_queens.search.counting.cluster import WORKER_SCRIPT, ClusterPool
 
 pytestmark = pytest.mark.slow
 
@@ -129,7 +129,7 @@ def failing(name, *rest):
     return builtins.__import__(name, *rest)
 __builtins__ = vars(builtins) | dict(__import__=failing)
 """
-    monkeypatch.setattr("cp_queens.search.counting.cluster._TASK", broken + _TASK)
+    monkeypatch.setattr("cp_queens.search.counting.cluster.WORKER_SCRIPT", broken + WORKER_SCRIPT)
     with pytest.raises(InputError, match=words):
         count(8, scheduler=cluster.address)
 
@@ -146,7 +146,7 @@ def test_a_worker_with_another_version(cluster, monkeypatch):
 
 
 def test_a_worker_on_another_python(cluster, monkeypatch):
-    monkeypatch.setattr("cp_queens.search.counting.cluster._python", lambda: "3.99")
+    monkeypatch.setattr("cp_queens.search.counting.cluster.python_version", lambda: "3.99")
     here = f"{sys.version_info.major}.{sys.version_info.minor}"
     with pytest.raises(InputError, match=f"a worker has Python {here}, .* on Python 3.99"):
         count(8, scheduler=cluster.address)
@@ -168,7 +168,7 @@ def test_no_bytecode_is_sent_before_the_versions_are_compared(cluster, monkeypat
 
 
 def test_an_unreachable_scheduler(cli, monkeypatch):
-    monkeypatch.setattr("cp_queens.search.counting.cluster._CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(ClusterPool, "seconds_to_connect", 0.3)
     with socket.socket() as deaf:  # ours, and bound, but not listening
         deaf.bind(("127.0.0.1", 0))
         ran = cli("count", 8, "--scheduler", f"tcp://127.0.0.1:{deaf.getsockname()[1]}")

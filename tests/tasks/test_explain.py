@@ -79,14 +79,14 @@ def test_a_huge_board():
 
 
 def test_a_time_limit_keeps_the_conflict_so_far(cli, monkeypatch):
-    solve, calls = ConflictSearch._solve, iter(range(100))
+    solve, calls = ConflictSearch.solve, iter(range(100))
 
     def run_out_of_time(self, rules):
         if next(calls) == 3:
             raise Stopped("timeout")
         return solve(self, rules)
 
-    monkeypatch.setattr(ConflictSearch, "_solve", run_out_of_time)
+    monkeypatch.setattr(ConflictSearch, "solve", run_out_of_time)
     ran = cli("explain", 8, *THREE)
     assert ran.code == 3
     assert "may not be minimal, has 3" in ran.out

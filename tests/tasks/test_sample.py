@@ -1,6 +1,7 @@
 import math
 from collections import Counter
 from contextlib import closing
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +15,8 @@ from svg_reading import queens_in
 
 from cp_queens import GridProblem, InputError, Observer, Problem, sample, solve
 from cp_queens.model.passes import simplified
-from cp_queens.search.chance import exhaustive
+from cp_queens.search.chance import sampling
+from cp_queens.search.chance.exhaustive import Descent
 from cp_queens.search.chance.rejection import Rejection
 from cp_queens.search.chance.runs import Runs
 from cp_queens.search.listing.boards import first_boards
@@ -97,7 +99,7 @@ def test_positions_on_a_grid_are_equally_likely(each_way, queens, sizes):
 
 
 def test_a_deep_descent_by_the_counts_is_uniform(each_way, monkeypatch):
-    monkeypatch.setattr(exhaustive, "_SHORT_LIST", 0)
+    monkeypatch.setattr(sampling, "Descent", partial(Descent, short_list=0))
     problem = Problem(9).place(4, 2).block(0, 0)
     wanted = [q for q in brute_force(9) if q[4] == 2 and q[0] != 0]
     assert is_uniform(columns(problem, count=3000), wanted)

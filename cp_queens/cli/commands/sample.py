@@ -45,12 +45,11 @@ def sample_command(
     """
     posed = rules.problem(problem)
     format = pick_format(format, output, FORMATS, default_format(posed))
-    drawing = Drawing(posed, count, approximate, unique, seed, time_limit, jobs)
-
     with rules.destination(output, problem) as out, out.observer.searching() as observer:
+        drawing = Drawing(posed, count, approximate, unique, seed, time_limit, jobs, observer)
         writer = BoardWriter(format, posed, out, fewer="--count")
-        with closing(drawing.batches(writer.batch_size, observer)) as batches:
+        with closing(drawing.batches(writer.batch_size)) as batches:
             writer.write(
-                batches, lambda: drawing.result.json_keys(), lambda: drawing.result.finding()
+                batches, lambda: drawing.result().json_keys(), lambda: drawing.result().finding()
             )
-    return finish(drawing.result)
+    return finish(drawing.result())

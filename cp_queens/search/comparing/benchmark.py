@@ -1,4 +1,4 @@
-"""Many problems, by engines, by seeds: one row for each run, whatever becomes of it."""
+"""Runs each engine with each seed on each problem, and keeps a row for each, however it ends."""
 
 import os
 from collections.abc import Sequence
@@ -13,8 +13,9 @@ from cp_queens.model.model import Model
 from cp_queens.observer import Observer
 from cp_queens.problems.formula import Score
 from cp_queens.problems.problem import AnyProblem
-from cp_queens.search.comparing.attempts import TASKS, Attempt, disputes
+from cp_queens.search.comparing.attempts import TASKS, Attempt
 from cp_queens.search.comparing.differences import Difference
+from cp_queens.search.comparing.judging import disputes
 from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped
 
@@ -22,7 +23,7 @@ RunStatus = Status | Literal["error"]
 
 
 class Case(NamedTuple):
-    """A problem, or the reason why it could not be had."""
+    """A named problem, or in its place the error that reading it gave."""
 
     name: str
     problem: AnyProblem | InputError
@@ -31,8 +32,11 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True)
 class EngineRun:
-    """`stats` has "first_board_seconds" too, if a board was listed. `n` is None for a rectangle
-    or an unread file; only a GridProblem has `rows` and `columns`."""
+    """One row of a comparison: what one engine, with one seed, made of one problem.
+
+    `stats` has "first_board_seconds" too, if a board was listed. `n` is None for a rectangle or an
+    unread file. Only a GridProblem has `rows` and `columns`.
+    """
 
     n: int | None
     engine: str
@@ -50,8 +54,12 @@ class EngineRun:
 
     @property
     def size(self) -> str:
-        """As a size is written on the command line."""
-        return str(self.n) if self.n else f"{self.rows}x{self.columns}" if self.rows else ""
+        """The size of the board as the command line writes it, or nothing for an unread file."""
+        if self.n:
+            return str(self.n)
+        if self.rows:
+            return f"{self.rows}x{self.columns}"
+        return ""
 
 
 @dataclass(frozen=True)
@@ -61,15 +69,17 @@ class Dispute(Difference):
     problem: str
 
     def __str__(self) -> str:
-        place = "" if self.problem == str(self.n) else f"{self.problem}: "
-        if self.columns:
-            return place + super().__str__()
-        return (place or f"n = {self.n}: ") + self.reason
+        about = super().__str__() if self.columns else self.reason
+        if self.problem != str(self.n):
+            return f"{self.problem}: {about}"
+        if self.columns:  # the board's text has the size
+            return about
+        return f"n = {self.n}: {about}"
 
 
 @dataclass(frozen=True)
 class EngineSummary:
-    """The times are over all runs but errors, so a timeout counts for the time that it took."""
+    """One engine's totals. They leave out errors, and a timeout counts for the time it took."""
 
     engine: str
     runs: int
@@ -88,7 +98,10 @@ class EngineSummary:
 
 @dataclass
 class Benchmark:
-    """`runs` and `disputes` grow as it goes. Unless it `is_batch`, bad input is raised."""
+    """A comparison under way, whose `runs` and `disputes` grow as it goes.
+
+    In a batch, bad input makes a row with an error, and the rest goes on. Otherwise it is raised.
+    """
 
     task: str
     engines: Sequence[str]
@@ -101,56 +114,66 @@ class Benchmark:
     disputes: list[Dispute] = field(default_factory=list)
 
     def run(self, cases: Sequence[Case]) -> RunStatus:
-        """The status of the whole: the worst of its runs."""
+        """Run every case. Return the status of the whole, which is the worst of its runs."""
         with Ending() as ending:
             for number, case in enumerate(cases, 1):
-                title = shorten(os.path.basename(case.name), 34) if case.is_file else case.name
-                counter = f"[{number}/{len(cases)}] " if self.is_batch else ""
-                self._run_case(case, counter + title)
+                title = case.name
+                if case.is_file:
+                    title = shorten(os.path.basename(case.name), 34)
+                if self.is_batch:
+                    title = f"[{number}/{len(cases)}] {title}"
+                self._run_case(case, title)
         if ending.status != "complete":
             return ending.status
         seen = {run.status for run in self.runs}
         worst_first: list[RunStatus] = ["error", "timeout", "gave_up"]
-        return next((status for status in worst_first if status in seen), "complete")
+        for status in worst_first:
+            if status in seen:
+                return status
+        return "complete"
 
     def _run_case(self, case: Case, title: str) -> None:
+        """Make every attempt at one problem, and hold them against each other."""
         if self.observer.should_stop():
             raise Stopped("interrupted")
-        grid, first = list(product(self.engines, self.seeds)), len(self.runs)
-        try:
-            if isinstance(case.problem, InputError):
-                raise case.problem
-            # All the runs share one model, so it is made on a clock of its own.
-            model = model_of(case.problem, Run(self.time_limit, self.observer, title))
-            query = Query(model, problem=case.problem, use_symmetry=False)
-        except Stopped as stop:
-            self.runs += [replace(_row(case, *pair), status=stop.status) for pair in grid]
-            if stop.status == "interrupted":
-                raise
-            return
-        except InputError as error:
-            self.runs += (self._failed(_row(case, *pair), error) for pair in grid)
+        rows = [_row(case, name, seed) for name, seed in product(self.engines, self.seeds)]
+        query = self._query(case, rows, title)
+        if query is None:
             return
         if not self.is_batch:  # refuse before any search
-            for name, seed in grid:
-                self._choose(name, query.model, seed)
-        made = [self._attempt(case, query, name, seed, title) for name, seed in grid]
+            for row in rows:
+                self._choose(row, query.model)
+        first = len(self.runs)
+        made = [self._attempt(row, query, title) for row in rows]
         attempts = [attempt for attempt in made if attempt]
         try:
             self._judge(case.name, query.problem, attempts, title)
         except (InputError, MemoryError) as error:  # answers that are not checked are no answers
             self.runs[first:] = [self._failed(row, error) for row in self.runs[first:]]
 
-    def _choose(self, name: str, model: Model, seed: int | None) -> Contenders:
-        return TASKS[self.task].choose(name, model, seed is not None)
-
-    def _attempt(
-        self, case: Case, query: Query, name: str, seed: int | None, title: str
-    ) -> Attempt | None:
-        row = _row(case, name, seed)
+    def _query(self, case: Case, rows: list[EngineRun], title: str) -> Query | None:
+        """Return the query that a case's runs share. If there is none, record why in its rows."""
         try:
-            engines = self._choose(name, query.model, seed)
-            attempt = Attempt(name, seed, engines[0])
+            if isinstance(case.problem, InputError):
+                raise case.problem
+            model = model_of(case.problem, Run(self.time_limit, self.observer, title))
+            return Query(model, problem=case.problem, use_symmetry=False)
+        except Stopped as stop:
+            self.runs += [replace(row, status=stop.status) for row in rows]
+            if stop.status == "interrupted":
+                raise
+        except InputError as error:
+            self.runs += [self._failed(row, error) for row in rows]
+        return None
+
+    def _choose(self, row: EngineRun, model: Model) -> Contenders:
+        return TASKS[self.task].choose(row.engine, model, row.seed is not None)
+
+    def _attempt(self, row: EngineRun, query: Query, title: str) -> Attempt | None:
+        """Make the run that a row stands for, and record it. Return None if it was refused."""
+        try:
+            engines = self._choose(row, query.model)
+            attempt = Attempt(row.engine, row.seed, engines[0])
             stats = self._search(attempt, engines, query, f"{title}, {attempt.label}")
         except (InputError, MemoryError) as error:
             self.runs.append(self._failed(row, error))
@@ -172,6 +195,7 @@ class Benchmark:
         return attempt
 
     def _search(self, attempt: Attempt, engines: Contenders, query: Query, activity: str) -> Stats:
+        """Fill in an attempt, on a clock of its own, and return its stats."""
         query = replace(query, seed=attempt.seed)
         run = Run(self.time_limit, self.observer, activity)
         self.observer.progress(run.progress())  # a short run would never report by itself
@@ -187,12 +211,16 @@ class Benchmark:
         return stats
 
     def _judge(self, name: str, problem: AnyProblem, attempts: list[Attempt], title: str) -> None:
-        """Agreement needs every board checked. After a timeout there is none to be had, so then
-        the search for a difference is limited too."""
+        """Look for disputes among the attempts at one problem.
+
+        To say that the engines agree, every board must be checked, however long that takes. After
+        a timeout that cannot be said anyway, so then this search has a time limit too.
+        """
         if not attempts:
             return
-        all_whole = all(attempt.status == "complete" for attempt in attempts)
-        limit = None if all_whole or self.time_limit is None else max(self.time_limit, 1)
+        limit = None
+        if self.time_limit is not None and any(each.status != "complete" for each in attempts):
+            limit = max(self.time_limit, 1)
         run = Run(limit, self.observer, f"{title}, checking the boards")
         with Ending() as ending:
             found = disputes(self.task, problem, attempts, run)
@@ -201,6 +229,7 @@ class Benchmark:
             ending.pass_on()
 
     def _failed(self, row: EngineRun, error: Exception) -> EngineRun:
+        """Return a row marked with an error; but outside a batch, raise the error."""
         if not self.is_batch:
             raise error
         reason = "out of memory" if isinstance(error, MemoryError) else str(error)
@@ -208,7 +237,7 @@ class Benchmark:
 
 
 def _row(case: Case, engine: str, seed: int | None) -> EngineRun:
-    """Of a run that has not begun."""
+    """Return the row of a run that has not begun."""
     row = EngineRun(None, engine, "running", 0, Stats(seconds=0.0, nodes=0), case.name, seed)
     if isinstance(case.problem, InputError):
         return row

@@ -10,13 +10,12 @@ from cp_queens.engines.catalog import Engine
 from cp_queens.errors import DisagreementError, InputError
 from cp_queens.model.model import Model
 from cp_queens.search.comparing.differences import Answer, find_differences, finds
-from cp_queens.search.listing.boards import first_boards, listing
+from cp_queens.search.listing.boards import first_boards, listing, number_of_boards
 from cp_queens.search.optimum import Best, OptimumSearch
 from cp_queens.search.query import Query
-from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.search.run.run import Run, Stats, Status, Stopped
 
 Verdict: TypeAlias = Literal["confirmed", "timeout", "interrupted", "not_run"]
-_VERDICTS: dict[Status, Verdict] = {"complete": "confirmed", "timeout": "timeout"}
 
 
 @dataclass(frozen=True)
@@ -28,11 +27,14 @@ class CrossCheck:
     stats: Stats
 
     def overall(self, first: Status) -> Status:
-        """The status of the whole run."""
-        return self.status if self.status in ("timeout", "interrupted") else first
+        """Return the status of the whole run, given that of the first engine."""
+        if self.status == "timeout" or self.status == "interrupted":
+            return self.status
+        return first
 
 
 def second_engine(first: Engine) -> Engine:
+    """Return the engine that confirms the answers of another."""
     return catalog.engine("cp" if first.key == "backtrack" else "backtrack")
 
 
@@ -43,7 +45,10 @@ def not_run(first: str) -> CrossCheck:
 
 
 def need_second_engine(engines: Contenders, model: Model, *, samples: bool = False) -> None:
-    """Refuse before any search. With `samples`, it has only to confirm given boards."""
+    """Refuse, before any search, a model that the second engine could not take.
+
+    With `samples`, it has only to confirm given boards, so a limit on open rows does not apply.
+    """
     for second in map(second_engine, engines):
         refusal = second.entry.refusal(model)
         if refusal and not (samples and refusal.is_for_open_rows):
@@ -56,38 +61,49 @@ def need_second_engine(engines: Contenders, model: Model, *, samples: bool = Fal
 def cross_check(
     first: Engine, status: Status, run: Run, confirm: Callable[[Engine, Run], None]
 ) -> CrossCheck:
-    """`confirm` gets the second engine and a run of its own, and raises DisagreementError."""
-    second = second_engine(first)
+    """Have a second engine confirm the answer of the first, which ended with `status`.
+
+    `confirm` gets that engine and a run of its own, and raises DisagreementError if they differ.
+    """
     if status not in ("complete", "limit"):
         return not_run(first.name)
-    sequel = run.sequel("cross-checking")
-    with Ending() as ending:
-        confirm(second, sequel)
-    return CrossCheck(second.name, _VERDICTS.get(ending.status, "interrupted"), sequel.stats())
+    second = second_engine(first)
+    second_run = run.sequel("cross-checking")
+    verdict: Verdict = "confirmed"
+    try:
+        confirm(second, second_run)
+    except Stopped as stop:
+        verdict = "timeout" if stop.status == "timeout" else "interrupted"
+    return CrossCheck(second.name, verdict, second_run.stats())
 
 
 def confirm_boards(
     answer: Answer, query: Query, jobs: int, unique: bool, second: Engine, run: Run
 ) -> None:
-    problem = query.problem
-    # Engines have different orders of their own, so then there is no list to hold against ours.
-    if sum(map(len, answer.batches)) == query.limit and not query.in_order:
-        found = [
-            batch[[finds(second, problem, board, run) for board in batch.tolist()]]
-            for batch in answer.batches
-        ]
+    """Have the second engine list the same boards as an answer has.
+
+    The first few boards in found order differ from one engine to the next. So then it is given
+    each board in turn, and has only to find that.
+    """
+    if number_of_boards(answer.batches) == query.limit and not query.in_order:
+        found = []
+        for batch in answer.batches:
+            is_found = [finds(second, query.problem, board, run) for board in batch.tolist()]
+            found.append(batch[is_found])
     else:
         need_second_engine([answer.engine], query.model)
         search = listing(second, replace(query, use_symmetry=False), run, jobs, unique=unique)
         found = list(first_boards(search, query.limit))
-    _need_agreement([answer, Answer(second, found, True)], query, run)
+    _need_agreement([answer, Answer(second, found, is_whole=True)], query, run)
 
 
 def confirm_optimum(
     first: Engine, best: Best, query: Query, jobs: int, wants_all: bool, second: Engine, run: Run
 ) -> None:
-    """The checker vouches for the first engine's boards, so the second has only to prove that
-    nothing is better; and to list the ties, if all were wanted."""
+    """Have the second engine prove that no board is better, and list the ties if all were wanted.
+
+    It need not find the first engine's board again, since the checker vouches for that.
+    """
     rival = Best(query, run, below=best.cost, is_quiet=True)
     rival.keeps_ties = wants_all
     OptimumSearch([second], query, rival, run, jobs).prove()
@@ -97,11 +113,14 @@ def confirm_optimum(
             f"the cross-check failed: {first.name} gives {claim} "
             f"but {second.name} gives {rival.value(rival.cost)}"
         )
-    _need_agreement(
-        [Answer(first, best.boards, True), Answer(second, rival.boards, wants_all)], query, run
-    )
+    answers = [
+        Answer(first, best.boards, is_whole=True),
+        Answer(second, rival.boards, is_whole=wants_all),
+    ]
+    _need_agreement(answers, query, run)
 
 
 def _need_agreement(answers: list[Answer], query: Query, run: Run) -> None:
-    if differences := find_differences(query.problem, answers, run, brute_force=False):
+    differences = find_differences(query.problem, answers, run, brute_force=False)
+    if differences:
         raise DisagreementError(f"the cross-check failed at {differences[0]}")

@@ -7,12 +7,12 @@ from statistics import NormalDist, fmean
 
 from cp_queens.search.comparing.benchmark import EngineRun
 
-_Z = NormalDist().inv_cdf(0.975)
+_Z = NormalDist().inv_cdf(0.975)  # for an interval of 95%
 
 
 @dataclass(frozen=True)
 class SuccessRate:
-    """Of one engine on one problem. A mean is None if no run ended that way."""
+    """How one engine fared on one problem. A mean is None if no run ended that way."""
 
     problem: str
     engine: str
@@ -25,27 +25,40 @@ class SuccessRate:
 
 
 def success_rates(runs: Sequence[EngineRun]) -> list[SuccessRate]:
-    """A run with an error, or that Ctrl-C cut short, is neither a success nor a failure."""
-    groups: dict[tuple[str, str], list[EngineRun]] = {}
+    """Return the rate of each engine on each problem.
+
+    A run with an error, or that Ctrl-C cut short, is neither a success nor a failure.
+    """
+    runs_of: dict[tuple[str, str], list[EngineRun]] = {}
     for run in runs:
         if run.status not in ("error", "interrupted"):
-            groups.setdefault((run.problem, run.engine), []).append(run)
-    return [_rate(*names, group) for names, group in groups.items()]
+            runs_of.setdefault((run.problem, run.engine), []).append(run)
+    return [_rate(problem, engine, own) for (problem, engine), own in runs_of.items()]
 
 
 def _rate(problem: str, engine: str, runs: list[EngineRun]) -> SuccessRate:
-    def mean_nodes(is_solved: bool) -> float | None:
-        nodes = [run.stats.nodes for run in runs if bool(run.count) == is_solved]
-        return fmean(nodes) if nodes else None
+    solved = [run for run in runs if run.count]
+    failed = [run for run in runs if not run.count]
+    return SuccessRate(
+        problem,
+        engine,
+        runs=len(runs),
+        solved=len(solved),
+        rate=len(solved) / len(runs),
+        interval=wilson_interval(len(solved), len(runs)),
+        mean_nodes_solved=_mean_nodes(solved),
+        mean_nodes_failed=_mean_nodes(failed),
+    )
 
-    total, solved = len(runs), sum(bool(run.count) for run in runs)
-    interval, means = wilson_interval(solved, total), (mean_nodes(True), mean_nodes(False))
-    return SuccessRate(problem, engine, total, solved, solved / total, interval, *means)
+
+def _mean_nodes(runs: list[EngineRun]) -> float | None:
+    return fmean(run.stats.nodes for run in runs) if runs else None
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
-    """Unlike the rate plus or minus two errors, it stays honest near 0 and 1."""
+    """Return Wilson's score interval for a rate, which is sound near 0 and 1 too."""
     middle = successes + _Z**2 / 2
     half = _Z * sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
-    low, high = (round((middle + side * half) / (trials + _Z**2), 12) + 0.0 for side in (-1, 1))
-    return low, high
+    low = (middle - half) / (trials + _Z**2)
+    high = (middle + half) / (trials + _Z**2)
+    return max(0.0, round(low, 12)), round(high, 12)

@@ -1,4 +1,4 @@
-"""A ledger in an SQLite file. docs/long-counts.md gives the format."""
+"""A ledger in an SQLite file, from which a count resumes. docs/long-counts.md gives the format."""
 
 import json
 import sqlite3
@@ -13,18 +13,12 @@ from urllib.parse import quote
 
 from cp_queens.engines.protocols import Subproblem
 from cp_queens.errors import InputError, shorten
-from cp_queens.expressions.migration import with_rows_from_the_top
-from cp_queens.problems.board import Square
-from cp_queens.problems.formula import Formula
-from cp_queens.problems.problem import AnyProblem
-from cp_queens.problems.rules import NoQueenOn, OneQueenOn
-from cp_queens.problems.user import UserRule
-from cp_queens.search.counting.dispatch import Ledger
+from cp_queens.search.counting.description import migrated
+from cp_queens.search.counting.ledger import Ledger
 from cp_queens.search.run.run import Run
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"CPQN")
-_SECONDS_BETWEEN_SAVES = 0.5
 _TABLES = (
     "CREATE TABLE job (problem TEXT NOT NULL, fingerprint TEXT NOT NULL, checksum TEXT NOT NULL)",
     "CREATE TABLE pieces (placed TEXT PRIMARY KEY, weight INTEGER NOT NULL, share REAL NOT NULL,"
@@ -33,28 +27,31 @@ _TABLES = (
 
 
 class _Edit(NamedTuple):
+    """A change to one row of the table of subproblems."""
+
     statement: str
     values: tuple[object, ...]
-    to_checksum: int
+    to_checksum: int  # what it adds to the checksum
 
 
 class Checkpoint(Ledger):
-    """The file lists the unfinished subproblems too, so it does not matter how its reader would
-    split.
+    """A ledger that saves its changes to a file, and starts from that file if it exists.
 
-    A run keeps the file locked, and another run waits its turn.
+    The file lists the unfinished subproblems too, so it does not matter how the engine that resumes
+    it would split. A run keeps the file locked, and another run waits its turn.
     """
 
     is_stored = True
+    seconds_between_saves = 0.5
 
     def __init__(self, path: Path, problem: str, run: Run) -> None:
-        """`problem` is a text that is the same for the same count, in every release."""
+        """Open or create the file. `problem` is the `description` of what is counted."""
         super().__init__()
         self._path = path
-        # A step's edits are appended at once, so that Ctrl-C can never leave half of one.
-        self._steps: list[list[_Edit]] = []
+        # The edits of one change are appended at once, so that Ctrl-C can never leave half of it.
+        self._unsaved: list[list[_Edit]] = []
         self._checksum = 0
-        self._is_in_step = True  # whether the file has all that was taken from `_steps`
+        self._is_up_to_date = True  # whether the file has all that was taken from `_unsaved`
         self._saved_at = time.monotonic()
         with self._reporting_errors():
             self._check_header()
@@ -74,25 +71,25 @@ class Checkpoint(Ledger):
     def split(self, subproblem: Subproblem, parts: list[Subproblem]) -> None:
         super().split(subproblem, parts)
         if parts:
-            self._steps.append([_removal(subproblem), *map(_addition, parts)])
+            self._unsaved.append([_removal(subproblem), *map(_addition, parts)])
 
     def finish(self, subproblem: Subproblem, count: int) -> None:
         super().finish(subproblem, count)
-        self._steps.append([_completion(subproblem, count)])
+        self._unsaved.append([_completion(subproblem, count)])
 
     def save_if_due(self) -> None:
-        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
+        if time.monotonic() - self._saved_at >= self.seconds_between_saves:
             self._save()
 
     def close(self) -> None:
         try:
-            if self._is_in_step:  # else later steps may build on those that were lost
+            if self._is_up_to_date:  # or else later changes may build on those that were lost
                 self._save()
         finally:
             self._database.close()
 
     def _save(self) -> None:
-        if self._steps:
+        if self._unsaved:
             with self._reporting_errors(), self._writing():
                 self._database.execute("BEGIN")
                 self._write_changes()
@@ -101,7 +98,7 @@ class Checkpoint(Ledger):
     @contextmanager
     def _writing(self) -> Iterator[None]:
         """Commit at the end. If that is not reached, SQLite undoes the whole transaction."""
-        self._is_in_step = False
+        self._is_up_to_date = False
         try:
             yield
             self._database.execute("COMMIT")
@@ -110,11 +107,12 @@ class Checkpoint(Ledger):
                 f"a write to the checkpoint {self._path} failed ({error}). What it had saved is "
                 "safe: once it can be written to, the same command resumes the count."
             ) from error
-        self._is_in_step = True
+        self._is_up_to_date = True
 
     def _write_changes(self) -> None:
-        steps, self._steps = self._steps, []
-        for edit in chain.from_iterable(steps):
+        changes = self._unsaved
+        self._unsaved = []
+        for edit in chain.from_iterable(changes):
             if self._database.execute(edit.statement, edit.values).rowcount != 1:
                 raise self._refusal("was changed by another program")
             self._checksum += edit.to_checksum
@@ -124,8 +122,11 @@ class Checkpoint(Ledger):
         return f"{self._checksum % 2**64:016x}"
 
     def _check_header(self) -> None:
-        """As immutable, since opening another program's database can change it. And through
-        SQLite, since closing the file in any other way drops every lock of this process on it."""
+        """Refuse a file that is neither empty nor a checkpoint, without changing it.
+
+        It is opened as immutable, since opening another program's database can change it. It is
+        read through SQLite, since closing it in any other way drops this process's locks on it.
+        """
         if not self._path.exists():
             return
         if not self._path.is_file():
@@ -145,7 +146,8 @@ class Checkpoint(Ledger):
             raise self._refusal("is not a cpqueens checkpoint")
 
     def _lock(self, run: Run) -> None:
-        waiting = False
+        """Wait until no other run has the file, and keep it locked until it is closed."""
+        has_told = False
         while True:
             try:
                 self._database.execute("BEGIN EXCLUSIVE")
@@ -153,9 +155,9 @@ class Checkpoint(Ledger):
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
-            if not waiting:
+            if not has_told:
                 run.observer.notice(f"Another run is using {self._path}; waiting for it to end.")
-            waiting = True
+                has_told = True
             run.check()
         self._database.execute("PRAGMA locking_mode = EXCLUSIVE")
 
@@ -167,44 +169,55 @@ class Checkpoint(Ledger):
             for statement in _TABLES:
                 execute(statement)
             execute("INSERT INTO job VALUES (?, ?, '')", (problem, _fingerprint(problem)))
-            self._steps.append([_addition(self.pending[0])])
+            self._unsaved.append([_addition(self.pending[0])])
             self._write_changes()
 
     def _read(self, problem: str, run: Run) -> None:
-        execute = self._database.execute
-        version = execute("PRAGMA user_version").fetchone()[0]
-        if version > FORMAT_VERSION:
-            raise self._refusal(f"has format version {version}, which needs a newer cpqueens")
-        jobs = execute("SELECT problem, fingerprint, checksum FROM job").fetchall()
-        is_whole = execute("PRAGMA integrity_check").fetchall() == [("ok",)] and len(jobs) == 1
-        if not is_whole or version < 1 or _fingerprint(str(jobs[0][0])) != jobs[0][1]:
-            raise self._refusal("is damaged")
-        if jobs[0][0] != problem and _migrated(jobs[0][0]) != problem:
-            raise self._refusal(f"belongs to another problem, {shorten(jobs[0][0], 100)}")
+        """Take up the count where the file leaves it."""
+        stored_checksum = self._read_job(problem)
         unfinished = []
-        rows = execute("SELECT placed, weight, share, count FROM pieces ORDER BY rowid")
+        rows = self._database.execute(
+            "SELECT placed, weight, share, count FROM pieces ORDER BY rowid"
+        )
         for placed, weight, share, count in rows:
             run.check()
-            self._checksum += _digest(placed, weight, count)
-            kinds = (placed, str), (weight, int), (share, float), (count, int | None)
-            if not all(isinstance(value, kind) for value, kind in kinds) or not 0 <= share <= 1:
+            if not _is_well_formed(placed, weight, share, count):
                 raise self._refusal("is damaged")
+            self._checksum += _digest(placed, weight, count)
             if count is None:
                 unfinished.append((placed, weight, share))
             else:
                 super().finish(Subproblem((), weight, share), count)
-        if self._checksum_text() != jobs[0][2]:
+        if self._checksum_text() != stored_checksum:
             raise self._refusal("is damaged")
         self.pending = [
             Subproblem(tuple(map(tuple, json.loads(placed))), weight, share)
             for placed, weight, share in unfinished
         ]
 
+    def _read_job(self, problem: str) -> object:
+        """Make sure that the file is whole and is about this problem. Return its checksum."""
+        execute = self._database.execute
+        version = execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT_VERSION:
+            raise self._refusal(f"has format version {version}, which needs a newer cpqueens")
+        jobs = execute("SELECT problem, fingerprint, checksum FROM job").fetchall()
+        is_whole = execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        if not is_whole or version < 1 or len(jobs) != 1:
+            raise self._refusal("is damaged")
+        stored, fingerprint, checksum = jobs[0]
+        if _fingerprint(str(stored)) != fingerprint:
+            raise self._refusal("is damaged")
+        if stored != problem and migrated(stored) != problem:
+            raise self._refusal(f"belongs to another problem, {shorten(stored, 100)}")
+        return checksum
+
     def _refusal(self, reason: str) -> InputError:
         return InputError(f"{self._path} {reason}. It was left untouched; name another file.")
 
     @contextmanager
     def _reporting_errors(self) -> Iterator[None]:
+        """Turn SQLite's errors into messages for the user."""
         try:
             yield
         except (sqlite3.OperationalError, OSError) as error:
@@ -213,76 +226,39 @@ class Checkpoint(Ledger):
             raise self._refusal("is damaged") from error
 
 
-def description(problem: AnyProblem, counts_classes: bool) -> str:
-    """What a checkpoint's subproblems count. Stored files depend on this text staying as it is."""
-    placed: dict[int, int] = {}
-    forbidden: set[Square] = set()
-    regions = []
-    for rule in problem.constraints:
-        squares = sorted(set(rule.squares(problem.layout)))
-        if isinstance(rule, UserRule):
-            raise InputError(
-                f"a checkpoint cannot be used with {rule}, because a change to Python "
-                "code would go unnoticed; write the rule as an expression"
-            )
-        if isinstance(rule, NoQueenOn):
-            forbidden.update(squares)
-        elif len(squares) == 1:
-            row, column = squares[0]
-            if placed.setdefault(row, column) != column:
-                forbidden.add((row, placed[row]))
-        elif isinstance(rule, OneQueenOn):
-            regions.append(squares)
-    formulas = [rule for rule in problem.constraints if isinstance(rule, Formula)]
-    facts = {
-        "n": problem.n,
-        "variant": problem.variant,
-        "classes": counts_classes,
-        "placed": sorted(placed.items()),
-        "forbidden": sorted(forbidden),
-        "regions": sorted(regions),
-        "expressions": sorted(formula.text for formula in formulas),
-        # Earlier releases wrapped such rows, so their counts of the same text must not be resumed.
-        "rows_off_the_board": any(formula.may_leave_the_rows() for formula in formulas),
-        "data": dict(sorted(problem.data.items())),
-    }
-    return json.dumps({key: value for key, value in facts.items() if value}, separators=(",", ":"))
-
-
-def _migrated(stored: str) -> str:
-    """Return a stored description with `at(-1, c)` rewritten, as it is in a problem file."""
-    facts = json.loads(stored)
-    if "expressions" in facts:
-        n, data = facts["n"], facts.get("data", {})
-        texts = [with_rows_from_the_top(text, n, n, data) for text in facts["expressions"]]
-        facts["expressions"] = sorted(texts)
-    return json.dumps(facts, separators=(",", ":"))
-
-
-def _addition(subproblem: Subproblem) -> _Edit:
-    placed = _text(subproblem)
-    statement = "INSERT INTO pieces VALUES (?, ?, ?, NULL)"
-    return _Edit(
-        statement,
-        (placed, subproblem.weight, subproblem.share),
-        _digest(placed, subproblem.weight, None),
+def _is_well_formed(placed: object, weight: object, share: object, count: object) -> bool:
+    """Return whether a row's values have their types, which SQLite does not ensure."""
+    return (
+        isinstance(placed, str)
+        and isinstance(weight, int)
+        and isinstance(share, float)
+        and 0 <= share <= 1
+        and isinstance(count, int | None)
     )
 
 
+def _addition(subproblem: Subproblem) -> _Edit:
+    placed = _key(subproblem)
+    statement = "INSERT INTO pieces VALUES (?, ?, ?, NULL)"
+    values = (placed, subproblem.weight, subproblem.share)
+    return _Edit(statement, values, _digest(placed, subproblem.weight, None))
+
+
 def _removal(subproblem: Subproblem) -> _Edit:
-    placed = _text(subproblem)
+    placed = _key(subproblem)
     statement = "DELETE FROM pieces WHERE placed = ? AND count IS NULL"
     return _Edit(statement, (placed,), -_digest(placed, subproblem.weight, None))
 
 
 def _completion(subproblem: Subproblem, count: int) -> _Edit:
-    placed = _text(subproblem)
+    placed = _key(subproblem)
     statement = "UPDATE pieces SET count = ? WHERE placed = ? AND count IS NULL"
     change = _digest(placed, subproblem.weight, count) - _digest(placed, subproblem.weight, None)
     return _Edit(statement, (count, placed), change)
 
 
-def _text(subproblem: Subproblem) -> str:
+def _key(subproblem: Subproblem) -> str:
+    """Return a subproblem's queens as the text that identifies its row."""
     return json.dumps(sorted(subproblem.placed), separators=(",", ":"))
 
 
@@ -291,6 +267,6 @@ def _fingerprint(problem: str) -> str:
 
 
 def _digest(placed: str, weight: int, count: int | None) -> int:
-    """The checksum is the sum of these, so a changed, lost or added row shows."""
+    """Return a row's hash. The checksum is their sum, so a changed, lost or added row shows."""
     row = f"{placed} {weight} {'' if count is None else count}"
     return int.from_bytes(sha256(row.encode()).digest()[:8])

@@ -1,6 +1,7 @@
 """One run of a task: its clock, its reasons to stop, and its observer.
 
-The thread that owns a run only waits, so a time limit or Ctrl-C always gets through.
+The work is done in other threads. The one that owns the run only waits and checks, so a time limit
+or Ctrl-C always gets through. A stop is the exception Stopped, which the task turns into a status.
 """
 
 import math
@@ -35,14 +36,14 @@ class Stats(dict[str, float]):
 
 
 class Stopped(Exception):
-    """Unwinds a search that ends early. An Ending turns it into a status."""
+    """Raised to unwind a search that ends early, with the status that says why."""
 
     def __init__(self, status: Status) -> None:
         self.status = status
 
 
 class Ending:
-    """`with Ending() as ending:` catches a stop, and says how the block ended."""
+    """A context that catches Stopped. Afterwards, its `status` says how the block ended."""
 
     status: Status = "complete"
 
@@ -50,19 +51,22 @@ class Ending:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
-        if isinstance(error, Stopped):
-            self.status = error.status
-        return isinstance(error, Stopped)
+        if not isinstance(error, Stopped):
+            return False
+        self.status = error.status
+        return True
 
     def pass_on(self) -> None:
-        """Raise the stop again, once what was found has been handed over."""
+        """Raise the stop again, if there was one, once what was found has been handed over."""
         if self.status != "complete":
             raise Stopped(self.status)
 
 
 def checked_time_limit(seconds: object) -> float:
+    """Return a user's time limit in seconds, which is infinite for None; or refuse it."""
     if seconds is None:
         return math.inf
+    # NaN is neither below 0 nor at least 0.
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds >= 0:
         raise InputError(f"the time limit must be 0 or more seconds, not {quoted(seconds)}")
     if sys.float_info.max < seconds < math.inf:
@@ -71,17 +75,31 @@ def checked_time_limit(seconds: object) -> float:
 
 
 def checked_seed(seed: object) -> int | None:
+    """Return a user's seed, which may be None; or refuse it."""
     return None if seed is None else whole_number(seed, "the seed", least=0)
 
 
 def checked_observer(observer: object) -> Observer:
-    if not isinstance(observer, Observer | None):
+    """Return a user's observer, or the default one for None; or refuse it."""
+    if observer is None:
+        return Observer()
+    if not isinstance(observer, Observer):
         raise InputError(f"an observer must be an instance of Observer, not {quoted(observer)}")
-    return Observer() if observer is None else observer
+    return observer
 
 
 class Run:
-    """The clock starts when a run is made, at the seconds that were already `spent`."""
+    """What all the searches of one task share. The clock starts at the seconds already `spent`.
+
+    A search keeps these attributes up to date, for the reports of progress:
+
+    Attributes:
+        activity: What it is doing, in a few words.
+        found: How many solutions it has, if it counts them.
+        done: The share of the job that is finished, or 0 if that is not known.
+        sampled_from: The value of `done` since which it has grown at a steady rate, if it has. The
+            time left is estimated from that rate.
+    """
 
     def __init__(
         self,
@@ -94,49 +112,48 @@ class Run:
         self.observer = checked_observer(observer)
         self.activity = activity
         self.found: int | None = None
-        self.done = 0.0  # the share of the job that is finished, where that is known
-        self.sampled_from: float | None = None  # `done`, since when it has grown at a steady rate
-        self._on_the_clock, self._is_interrupted = True, False
+        self.done = 0.0
+        self.sampled_from: float | None = None
         self._limit = checked_time_limit(time_limit)
-        self._reported = time.perf_counter()
-        self._started = self._reported - spent
+        self._is_on_the_clock = True
+        self._is_interrupted = False
+        self._reported_at = time.perf_counter()
+        self._started_at = self._reported_at - spent
         self._effort: Counter[str] = Counter(nodes=0)
         self._lock = threading.Lock()
 
+    # The clock
+
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._started
+        return time.perf_counter() - self._started_at
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """Pause the clock for imports and compilation, which are not search time."""
+        paused_at = time.perf_counter()
+        self._is_on_the_clock = False
+        try:
+            yield
+        finally:
+            self._started_at += time.perf_counter() - paused_at
+            self._is_on_the_clock = True
 
     def sequel(self, activity: str) -> "Run":
-        """A run with figures of its own, in the time that this one has left."""
+        """Return a run with figures of its own, whose limit is the time that this one has left."""
         return Run(max(0.0, self._limit - self.seconds), self.observer, activity)
 
     def check(self) -> None:
         """Report progress if it is due, and raise Stopped if the run is over."""
-        if time.perf_counter() - self._reported >= _SECONDS_BETWEEN_REPORTS:
-            self._reported = time.perf_counter()
+        if time.perf_counter() - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
+            self._reported_at = time.perf_counter()
             self.observer.progress(self.progress())
         if self._is_interrupted or self.observer.should_stop():
             raise Stopped("interrupted")
-        if self._on_the_clock and self.seconds >= self._limit:
+        if self._is_on_the_clock and self.seconds >= self._limit:
             raise Stopped("timeout")
 
-    def progress(self) -> Progress:
-        seconds, left = self.seconds, None
-        if self.sampled_from is not None and self.sampled_from < self.done < 1:
-            left = seconds * (1 - self.done) / (self.done - self.sampled_from)
-        shown = seconds if self._on_the_clock else None
-        return Progress(self.activity, shown, self.found, self.done, left)
-
-    @contextmanager
-    def off_the_clock(self) -> Iterator[None]:
-        """For imports and compilation, which are not search time."""
-        paused, self._on_the_clock = time.perf_counter(), False
-        try:
-            yield
-        finally:
-            self._started += time.perf_counter() - paused
-            self._on_the_clock = True
+    # Work in the background
 
     def call(self, work: Callable[[], Returned], *, grace: float = 0.0) -> Returned:
         """Do something that cannot be interrupted. If the run stops first, it is left behind.
@@ -146,24 +163,25 @@ class Run:
         future = Crew().start(work)
         if grace:
             wait([future], grace)
-        return self._result(future)
+        return self._wait_for(future)
 
     def exhaust(
         self, steps: Generator[Returned, None, None], on_step: Callable[[Returned], object]
     ) -> None:
         """Read a generator to its end in the background, or close it when the run stops."""
+        threads = Crew()
 
         def work() -> None:
             with closing(steps):
                 for step in steps:
-                    if crew.stop.is_set():
+                    if threads.stop.is_set():
                         return
                     on_step(step)
 
-        with closing(Crew()) as crew:
-            self._result(crew.start(work))
+        with closing(threads):
+            self._wait_for(threads.start(work))
 
-    def _result(self, future: Future[Returned]) -> Returned:
+    def _wait_for(self, future: Future[Returned]) -> Returned:
         try:
             while not wait([future], TICK).done:
                 self.check()
@@ -172,10 +190,21 @@ class Run:
             raise
         return future.result()
 
+    # The figures
+
     def add_effort(self, effort: Mapping[str, int]) -> None:
+        """Add a search's nodes and other figures to the stats. Any thread may call this."""
         with self._lock:
             self._effort.update(effort)
 
     def stats(self) -> Stats:
         with self._lock:
             return Stats(seconds=round(self.seconds, 6), **self._effort)
+
+    def progress(self) -> Progress:
+        seconds = self.seconds
+        seconds_left = None
+        if self.sampled_from is not None and self.sampled_from < self.done < 1:
+            seconds_left = seconds * (1 - self.done) / (self.done - self.sampled_from)
+        shown = seconds if self._is_on_the_clock else None
+        return Progress(self.activity, shown, self.found, self.done, seconds_left)

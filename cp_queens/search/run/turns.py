@@ -1,13 +1,15 @@
-"""Engines that take turns on growing allowances of work, until one of them has the answer.
+"""A portfolio of engines, which take turns until one of them has the answer.
 
-Work is counted and never timed, so the same engine wins on every run.
+Each turn is an allowance of work, and the allowances grow geometrically. So the time that is lost
+on the wrong engines is at most a constant factor. Work is counted and never timed, so the same
+engine wins on every run.
 """
 
 import math
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from functools import partial
-from itertools import cycle
 from typing import Generic, TypeVar
 
 from cp_queens.engines.auto import FIRST_TURNS
@@ -23,19 +25,30 @@ _GROWING_TURNS = 64  # by then a turn outlasts any search, and more growth would
 
 
 class Contender(Generic[Yielded]):
-    """`start` sets the engine up. That waits for its first turn, which may never come."""
+    """One engine's search, which pauses between its turns.
+
+    `start` sets the search up. It is called at the first turn, which may never come.
+    """
 
     def __init__(self, engine: Engine, start: Callable[[Effort], Resumable[Yielded]]) -> None:
-        self.engine, self._start = engine, start
-        self.effort, self.turns, self.is_finished = Effort(), 0, False
+        self.engine = engine
+        self.effort = Effort()
+        self.turns = 0
+        self.is_finished = False
+        self._start = start
         self._search: Resumable[Yielded] | None = None
 
     def take_turn(self, run: Run, is_enough: Callable[[Yielded], bool], *, is_alone: bool) -> bool:
-        """Whether its search ended, or took a step that is enough."""
+        """Search until the allowance is spent, and return whether this engine has won.
+
+        It wins if its search ends, or yields something that `is_enough`.
+        """
         run.check()
-        allowance = FIRST_TURNS.get(self.engine.key, 1) * _GROWTH ** min(self.turns, _GROWING_TURNS)
-        self.turns, self.effort.allowance = self.turns + 1, math.inf if is_alone else allowance
-        search = self._search = self._search or self._start(self.effort)
+        self.effort.allowance = math.inf if is_alone else self._allowance()
+        self.turns += 1
+        if self._search is None:
+            self._search = self._start(self.effort)
+        search = self._search
         has_won = False
 
         def turn() -> Resumable[None]:
@@ -49,13 +62,18 @@ class Contender(Generic[Yielded]):
             except BaseException:
                 search.close()
                 raise
-            has_won = self.is_finished = True
+            has_won = True
+            self.is_finished = True
 
         run.exhaust(turn(), lambda _: None)
         return has_won
 
+    def _allowance(self) -> float:
+        growth: int = _GROWTH ** min(self.turns, _GROWING_TURNS)
+        return FIRST_TURNS.get(self.engine.key, 1) * growth
+
     def rest_of_search(self) -> Resumable[Yielded]:
-        """With no more turns."""
+        """Go on with the search to its end, with no more turns."""
         assert self._search
         with closing(self._search) as search:
             self.effort.allowance = math.inf
@@ -64,6 +82,7 @@ class Contender(Generic[Yielded]):
                 self.effort.allowance = math.inf
 
     def retire(self) -> None:
+        """End the search for good."""
         if self._search:
             with suppress(ValueError):  # a stop left it in mid-step, and its thread will close it
                 self._search.close()
@@ -74,27 +93,41 @@ def take_turns(
     run: Run,
     is_enough: Callable[[Contender[Yielded], Yielded], bool],
 ) -> Contender[Yielded]:
-    """The winner, whose search alone stays open. If the run stops, it gets the first's effort."""
-    left, turns, winner = list(contenders), cycle(contenders), None
+    """Give the contenders turns in rotation, and return the winner, whose search alone stays open.
+
+    One that is unsuited to the model drops out. If the run stops before there is a winner, it gets
+    the effort of the first contender that is still in.
+    """
+    queue = deque(contenders)
+    winner = None
     try:
         while winner is None:
-            if (contender := next(turns)) not in left:
-                continue
+            contender = queue[0]
             try:
-                has_won = contender.take_turn(
-                    run, partial(is_enough, contender), is_alone=len(left) == 1
-                )
-                if contender.is_finished and not contender.engine.is_complete:
-                    raise Unsuited(f"the {contender.engine.key} engine gave up")
-                winner = contender if has_won else None
+                if _wins_turn(contender, run, is_enough, is_alone=len(queue) == 1):
+                    winner = contender
+                queue.rotate(-1)
             except Unsuited:
-                if len(left) == 1:
+                if len(queue) == 1:
                     raise
-                left.remove(contender)
+                queue.popleft()
         return winner
     finally:
         for contender in contenders:
             if contender is not winner:
                 contender.retire()
         if winner is None:
-            run.add_effort(left[0].effort)
+            run.add_effort(min(queue, key=contenders.index).effort)
+
+
+def _wins_turn(
+    contender: Contender[Yielded],
+    run: Run,
+    is_enough: Callable[[Contender[Yielded], Yielded], bool],
+    *,
+    is_alone: bool,
+) -> bool:
+    has_won = contender.take_turn(run, partial(is_enough, contender), is_alone=is_alone)
+    if contender.is_finished and not contender.engine.is_complete:
+        raise Unsuited(f"the {contender.engine.key} engine gave up")
+    return has_won
