@@ -38,7 +38,7 @@ class _Member(threading.Thread):
         self.stop = stop
 
 
-class Crew:
+class ThreadGroup:
     """Threads that stop together. The work that each does must watch the event `stop`.
 
     They are daemons, unlike those of a ThreadPoolExecutor, so that a search which nobody reads to

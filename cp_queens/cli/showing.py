@@ -13,7 +13,7 @@ from cp_queens.problems.problem import AnyProblem
 from cp_queens.render import sheets
 from cp_queens.render.scene import Panel, Scene, queens_of
 from cp_queens.render.terminal import Chessboard, Screen
-from cp_queens.threads import Crew
+from cp_queens.threads import ThreadGroup
 
 FORMATS = (*writers.WRITERS, "svg")
 _DRAWN_FORMATS = ("board", "leetcode", "fen")  # they have a mark for each square
@@ -129,8 +129,8 @@ class _Gallery:
 
     def show(self, batches: Iterable[Batch], layout: Layout) -> None:
         number = 0
-        with closing(Crew()) as crew:
-            crew.start(lambda: self._show_stale_rows(crew.stop))
+        with closing(ThreadGroup()) as threads:
+            threads.start(lambda: self._show_stale_rows(threads.stop))
             for batch in batches:
                 for board in batch.tolist():
                     number += 1

@@ -1,7 +1,7 @@
 """What an engine can be asked to do. The catalog says which of these each one offers.
 
 A search is a generator that yields about every TICK, and closing it stops the search. Methods may
-be called from several threads at once. No engine runs a user's `holds`; the sieve does.
+be called from several threads at once. No engine runs a user's `holds`; the filter does.
 """
 
 import math

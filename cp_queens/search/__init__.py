@@ -1,1 +1,1 @@
-"""Running an engine: subproblems, order, threads, stops, the sieve, checkpoints and the cluster."""
+"""Running engines: listings, counts, optima, samples and comparisons, on threads that can stop."""

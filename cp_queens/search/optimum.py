@@ -17,7 +17,7 @@ from cp_queens.engines.protocols import NO_COST, Bounds, Effort
 from cp_queens.problems.board import Batch
 from cp_queens.problems.formula import Score
 from cp_queens.search.listing.boards import first_boards, in_sorted_order, listing, prepare
-from cp_queens.search.listing.sieve import Sieve
+from cp_queens.search.listing.filtering import SolutionFilter
 from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run
 from cp_queens.search.run.turns import Contender, take_turns
@@ -85,9 +85,11 @@ class Best:
 class _Offers:
     """The incumbent as one engine sees it: what the engine offers is filtered on its way in."""
 
-    def __init__(self, best: Best, sieve: Sieve, effort: Effort, run: Run) -> None:
+    def __init__(
+        self, best: Best, solution_filter: SolutionFilter, effort: Effort, run: Run
+    ) -> None:
         self._best = best
-        self._sieve = sieve
+        self._filter = solution_filter
         self._effort = effort
         self._run = run
 
@@ -96,7 +98,7 @@ class _Offers:
         return self._best.ceiling
 
     def offer(self, boards: Batch) -> None:
-        for kept in self._sieve.in_a_turn(boards, self._effort):
+        for kept in self._filter.in_a_turn(boards, self._effort):
             self._best.take(kept)
             self._run.check()
 
@@ -144,7 +146,7 @@ class OptimumSearch:
         def start(engine: Engine, effort: Effort) -> Bounds:
             assert engine.entry.optimizer
             optimizer = prepare(engine, engine.entry.optimizer, query, self._run)
-            offers = _Offers(best, Sieve(engine, query), effort, self._run)
+            offers = _Offers(best, SolutionFilter(engine, query), effort, self._run)
             return optimizer.improve(offers, effort)
 
         def is_proof(_: object, bound: int) -> bool:
@@ -187,8 +189,8 @@ class OptimumSearch:
         """Return the smallest best board of each class. An image that is worse does not count."""
         if not self._best.boards:
             return []
-        sieve = Sieve(self.engine, self._only_the_best())
-        smallest = [sieve.smallest_of_each_class(batch) for batch in self._best.boards]
+        solution_filter = SolutionFilter(self.engine, self._only_the_best())
+        smallest = [solution_filter.smallest_of_each_class(batch) for batch in self._best.boards]
         return [batch for batch in smallest if len(batch)]
 
     def _collect_ties(self) -> None:

@@ -19,7 +19,7 @@ from cp_queens.model.model import Model
 from cp_queens.problems.pieces import Piece, Ride
 from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region
 from cp_queens.problems.walker import Walker
-from cp_queens.search.listing.sieve import Sieve
+from cp_queens.search.listing.filtering import SolutionFilter
 
 ROOKS = Problem(5, variant="rooks")
 REGIONS = ["AABBB", "ACCBB", "ACCDD", "EECDD", "EEEDD"]
@@ -65,7 +65,7 @@ BREAKAGES = {
     "expressions": (ROOKS.require("q[0] < q[1]"), forgetting_rules(), "cp,backtrack"),
     "python": (
         ROOKS.require(lambda q: q[0]),
-        (Sieve, "sifted", lambda sieve, batches: batches),
+        (SolutionFilter, "apply", lambda board_filter, batches: batches),
         "cp,backtrack",
     ),
     "keys": (Problem(7, variant="toroidal"), steeper_keys(), "cp,backtrack"),

@@ -80,7 +80,7 @@ def test_the_engine_that_gets_there_answers_and_is_named(stall, stuck, winner):
     assert {each.engine for each in (solutions, total, heat, best)} == {winner}
 
 
-def test_a_race_goes_through_the_sieve(stall):
+def test_a_race_goes_through_the_filter(stall):
     stall("backtrack")
     problem = Problem(8).require(RULE, lambda q: q[0] % 2)
     expected = [q for q in EXPECTED if q[0] % 2]

@@ -14,6 +14,7 @@ from helpers import brute_force, classes, is_classic_solution
 from svg_reading import queens_in
 
 from cp_queens import GridProblem, InputError, Observer, Problem, sample, solve
+from cp_queens.engines import auto
 from cp_queens.model.passes import simplified
 from cp_queens.search.chance import sampling
 from cp_queens.search.chance.exhaustive import Descent
@@ -57,10 +58,8 @@ def peaceful_sets(rows, columns, sizes):
 
 @pytest.fixture(params=["rejection", "search"])
 def each_way(request, monkeypatch):
-    brief, search = (math.inf, 0) if request.param == "rejection" else (-math.inf, -math.inf)
-    monkeypatch.setattr("cp_queens.search.chance.sampling._BRIEF", brief)
-    monkeypatch.setattr("cp_queens.search.chance.sampling._LISTING", search)
-    monkeypatch.setattr("cp_queens.search.chance.sampling._COUNTING", search)
+    monkeypatch.setattr(auto, "summarizers", lambda model: [])
+    monkeypatch.setattr(sampling, "prefers_rejection", lambda *work: request.param == "rejection")
     return request.param
 
 
@@ -108,11 +107,8 @@ def test_a_deep_descent_by_the_counts_is_uniform(each_way, monkeypatch):
 def by_long_trials(problem, count):
     """On a small problem the top of the tree would be all of it, and no trial could fail."""
     runs = Runs(Query(simplified(problem), problem=problem), False, 1, 1, Run(None, None))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cp_queens.search.chance.rejection._TOP_WORK", 20_000)
-        rejection = Rejection(runs)
-    rejection._room = 2**16
-    with closing(first_boards(rejection.boards(10**6), count)) as batches:
+    rejection = Rejection(runs, most_leaves=50)
+    with closing(first_boards(rejection.boards(2**14), count)) as batches:
         return [problem.layout.solution(code) for code in np.concatenate(list(batches)).tolist()]
 
 

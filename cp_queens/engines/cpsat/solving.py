@@ -12,7 +12,7 @@ from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar
 from cp_queens.engines.cpsat.model import Collector
 from cp_queens.engines.protocols import Effort, Unsuited
 from cp_queens.errors import InputError, shorten
-from cp_queens.threads import TICK, Crew
+from cp_queens.threads import TICK, ThreadGroup
 
 Values: TypeAlias = tuple[int, ...]  # of the variables, in one solution
 Found: TypeAlias = list[Values]
@@ -27,7 +27,7 @@ class Relay(Collector):
 
     def __init__(self, variables: Sequence[IntVar]) -> None:
         super().__init__(variables)
-        self.threads = Crew()  # just one, the solver's
+        self.threads = ThreadGroup()  # just one, the solver's
         self.wake_reader = threading.Event()
         self.has_stopped_the_solve = False
         self._is_first = True

@@ -68,7 +68,7 @@ def cross_check(
     if status not in ("complete", "limit"):
         return not_run(first.name)
     second = second_engine(first)
-    second_run = run.sequel("cross-checking")
+    second_run = run.next_phase("cross-checking")
     verdict: Verdict = "confirmed"
     try:
         confirm(second, second_run)

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import NamedTuple, Protocol, TypeAlias
 
 from cp_queens.engines.protocols import Effort, Subproblem, Tallies
-from cp_queens.threads import TICK, Crew
+from cp_queens.threads import TICK, ThreadGroup
 
 Tally: TypeAlias = Callable[[Subproblem, Effort], Tallies]
 
@@ -79,7 +79,7 @@ class ThreadPool:
         # Not SimpleQueue, whose timed get() can wait for ever if it is woken after its deadline.
         self._bundles: queue.Queue[tuple[list[Subproblem], float] | None] = queue.Queue()
         self._reports: queue.Queue[BundleReport | BaseException] = queue.Queue()
-        self._threads = Crew()
+        self._threads = ThreadGroup()
         try:
             for _ in range(jobs):
                 self._threads.start(self._work)

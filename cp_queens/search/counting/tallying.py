@@ -30,8 +30,8 @@ from cp_queens.search.counting.ledger import Ledger
 from cp_queens.search.counting.pool import Pool, Tally, ThreadPool
 from cp_queens.search.counting.summaries import listers, summarize
 from cp_queens.search.listing.boards import number_of_boards, prepare
+from cp_queens.search.listing.filtering import SolutionFilter
 from cp_queens.search.listing.race import Race
-from cp_queens.search.listing.sieve import Sieve
 from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run
 
@@ -131,8 +131,8 @@ def _tally(
 
     If the run stops first, `run.found` is a lower bound.
     """
-    sieve = Sieve(engine, query, unique=unique)
-    tallier = prepare(engine, partial(_load, engine, sieve), query, run)
+    solution_filter = SolutionFilter(engine, query, unique=unique)
+    tallier = prepare(engine, partial(_load, engine, solution_filter), query, run)
     patience = workers.patience if _is_long(ledger, workers) else math.inf
     dispatcher = Dispatcher(ledger, tallier, run, patience)
     if ledger.pending:
@@ -182,24 +182,26 @@ def _symmetric_boards(engine: Engine, problem: AnyProblem, workers: Workers, run
 class _ListingTallier:
     """A Tallier that lists the boards, and counts those that pass a filter."""
 
-    def __init__(self, lister: Lister, sieve: Sieve) -> None:
+    def __init__(self, lister: Lister, solution_filter: SolutionFilter) -> None:
         self._lister = lister
-        self._sieve = sieve
+        self._filter = solution_filter
         self.is_large = lister.is_large
         self.can_split = lister.can_split
         self.split = lister.split
 
     def tally(self, subproblem: Subproblem, effort: Effort) -> Tallies:
-        with closing(self._sieve.sifted(self._lister.boards(subproblem, effort))) as batches:
+        with closing(self._filter.apply(self._lister.boards(subproblem, effort))) as batches:
             yield from map(len, batches)
 
 
-def _load(engine: Engine, sieve: Sieve, job: Job, observer: Observer) -> Maker[Tallier]:
+def _load(
+    engine: Engine, solution_filter: SolutionFilter, job: Job, observer: Observer
+) -> Maker[Tallier]:
     """Load the engine's own tallier, or its lister if it has none or boards must be filtered."""
-    if sieve.keeps_all and engine.entry.tallier:
+    if solution_filter.keeps_all and engine.entry.tallier:
         return engine.entry.tallier(job, observer)
     make = engine.lister(job, observer)
-    return lambda job: _ListingTallier(make(job), sieve)
+    return lambda job: _ListingTallier(make(job), solution_filter)
 
 
 def _worker_tally(
@@ -210,5 +212,5 @@ def _worker_tally(
         simplified(problem), problem=problem, counting=True, use_symmetry=use_symmetry, seed=seed
     )
     job = engine.own_job(query)
-    make = _load(engine, Sieve(engine, query, unique=unique), job, Observer())
+    make = _load(engine, SolutionFilter(engine, query, unique=unique), job, Observer())
     return make(job).tally

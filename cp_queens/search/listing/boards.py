@@ -10,7 +10,7 @@ from cp_queens.engines.protocols import Batches, Effort, Splitter, Subproblem
 from cp_queens.problems.board import Batch
 from cp_queens.problems.layout import Layout
 from cp_queens.problems.symmetry import MIRROR
-from cp_queens.search.listing.sieve import Sieve
+from cp_queens.search.listing.filtering import SolutionFilter
 from cp_queens.search.query import Query
 from cp_queens.search.run.ordered import in_order
 from cp_queens.search.run.run import Ending, Run
@@ -41,13 +41,15 @@ def listing(
     """
     run.check()
     lister = prepare(engine, engine.lister, query, run)
-    sieve = Sieve(engine, query, unique=unique, trust_posts=trust_posts)
+    solution_filter = SolutionFilter(engine, query, unique=unique, trust_posts=trust_posts)
     whole = Subproblem()
 
     def search_one(subproblem: Subproblem) -> Batches:
         effort = Effort()
         try:
-            yield from first_boards(sieve.sifted(lister.boards(subproblem, effort)), query.limit)
+            yield from first_boards(
+                solution_filter.apply(lister.boards(subproblem, effort)), query.limit
+            )
         finally:
             run.add_effort(effort)
 
@@ -58,7 +60,7 @@ def listing(
 
     if query.in_order and not engine.keeps_order(query):
         yield from _sorted_afterwards(search([whole]))
-    elif sieve.keeps_all and _mirroring_pays(engine, query) and lister.is_large(whole):
+    elif solution_filter.keeps_all and _mirroring_pays(engine, query) and lister.is_large(whole):
         yield from by_mirroring(lister.split(whole), search, query.problem.layout)
     else:
         yield from search([whole])

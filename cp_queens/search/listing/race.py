@@ -9,7 +9,7 @@ from cp_queens.engines.catalog import Engine
 from cp_queens.engines.protocols import Batches, Effort, Subproblem
 from cp_queens.problems.board import Batch
 from cp_queens.search.listing.boards import first_boards, number_of_boards, prepare
-from cp_queens.search.listing.sieve import Sieve
+from cp_queens.search.listing.filtering import SolutionFilter
 from cp_queens.search.query import Query
 from cp_queens.search.run.ordered import in_order
 from cp_queens.search.run.run import Run
@@ -34,7 +34,7 @@ class Race:
         self._query = replace(query, counting=False)
         self._run = run
         self._for_all = for_all
-        self._sieves = {engine: Sieve(engine, query, unique=unique) for engine in engines}
+        self._filters = {engine: SolutionFilter(engine, query, unique=unique) for engine in engines}
         self._found: dict[Engine, list[Batch]] = {engine: [] for engine in engines}
         self._would_split: dict[Engine, bool] = {}
         self._contenders = [Contender(engine, partial(self._start, engine)) for engine in engines]
@@ -69,7 +69,7 @@ class Race:
         wanted = self._query.limit
         if wanted is not None:
             wanted -= number_of_boards(found)
-        rest = self._sieves[self.leader].sifted(self._winner.rest_of_search())
+        rest = self._filters[self.leader].apply(self._winner.rest_of_search())
         try:
             yield from found
             if wanted is None or wanted > 0:  # in a thread, so that this one only waits
@@ -93,7 +93,7 @@ class Race:
     def _is_enough(self, contender: Contender[Batch], batch: Batch) -> bool:
         """Keep a contender's new boards, and return whether it now has enough to win."""
         found = self._found[contender.engine]
-        for kept in self._sieves[contender.engine].in_a_turn(batch, contender.effort):
+        for kept in self._filters[contender.engine].in_a_turn(batch, contender.effort):
             if len(kept):
                 found.append(kept)
             self._run.check()

@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 from cp_queens.engines.protocols import Batches, Subproblem
 from cp_queens.problems.board import Batch
 from cp_queens.search.run.run import Run, Stopped
-from cp_queens.threads import TICK, Crew
+from cp_queens.threads import TICK, ThreadGroup
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -122,7 +122,7 @@ class _Pipeline(Generic[Item, Result]):
         self._final_error: BaseException | None = None  # it is raised after the last slot
         self._changed = threading.Condition()
         self._taking_an_item = threading.Lock()
-        self._threads = Crew()
+        self._threads = ThreadGroup()
 
     # The reader's side
 

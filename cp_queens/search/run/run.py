@@ -16,7 +16,7 @@ from typing import Literal, Self, TypeAlias
 
 from cp_queens.errors import InputError, quoted, whole_number
 from cp_queens.observer import Observer, Progress
-from cp_queens.threads import TICK, Crew, Returned
+from cp_queens.threads import TICK, Returned, ThreadGroup
 
 Status: TypeAlias = Literal["running", "complete", "limit", "timeout", "interrupted", "gave_up"]
 
@@ -139,7 +139,7 @@ class Run:
             self._started_at += time.perf_counter() - paused_at
             self._is_on_the_clock = True
 
-    def sequel(self, activity: str) -> "Run":
+    def next_phase(self, activity: str) -> "Run":
         """Return a run with figures of its own, whose limit is the time that this one has left."""
         return Run(max(0.0, self._limit - self.seconds), self.observer, activity)
 
@@ -160,7 +160,7 @@ class Run:
 
         For its first `grace` seconds, it is waited for even if the run is over.
         """
-        future = Crew().start(work)
+        future = ThreadGroup().start(work)
         if grace:
             wait([future], grace)
         return self._wait_for(future)
@@ -169,7 +169,7 @@ class Run:
         self, steps: Generator[Returned, None, None], on_step: Callable[[Returned], object]
     ) -> None:
         """Read a generator to its end in the background, or close it when the run stops."""
-        threads = Crew()
+        threads = ThreadGroup()
 
         def work() -> None:
             with closing(steps):

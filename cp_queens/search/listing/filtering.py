@@ -22,7 +22,7 @@ _WORK_PER_CALL = 1e-4  # of a user's Python, whose real cost cannot be counted
 _MAX_BOARDS_AT_A_TIME = 2**16
 
 
-class Sieve:
+class SolutionFilter:
     """Drops those of an engine's boards that are not wanted, and codes the rest as they are stated.
 
     With `trust_posts`, a board that `post` lets through passes even if `holds` would reject it,
@@ -42,13 +42,13 @@ class Sieve:
         # This grows and shrinks to what can be filtered in a tick. A user's Python may be slow.
         self._at_a_time = 1 if self._user_rules else 2**10
 
-    def sifted(self, batches: Batches) -> Batches:
+    def apply(self, batches: Batches) -> Batches:
         """Yield the boards that pass. A batch may be empty, so that the search can be stopped."""
         with closing(batches):
             for batch in batches:
-                yield from self.filter_batch(batch)
+                yield from self.apply_to_batch(batch)
 
-    def filter_batch(self, batch: Batch) -> Batches:
+    def apply_to_batch(self, batch: Batch) -> Batches:
         """Yield the boards of one batch that pass, in one or more parts."""
         batch = self._model.as_stated(batch)
         if self.keeps_all or not len(batch):
@@ -69,7 +69,7 @@ class Sieve:
         """Filter a batch of an engine that takes turns, and charge the work to its allowance."""
         if not self._engine.has(Trait.CANNOT_PAUSE):
             effort.allowance -= _WORK_PER_CALL * len(batch) * len(self._user_rules)
-        return self.filter_batch(batch)
+        return self.apply_to_batch(batch)
 
     def _kept(self, boards: Batch) -> Batch:
         for rule in self._user_rules:
