@@ -16,7 +16,7 @@ from cp_queens.cli.rule_options import setup_from, setup_parameters
 from cp_queens.errors import quoted
 from cp_queens.formats.board_setup import Setup
 
-_OPTION_WIDTH = 23  # of the help's first column
+_OPTION_WIDTH = 21  # of the help's first column
 _TO_HAVE_SEVERAL = {
     "--minimize": "to weigh several aims, write a sum or a tuple",
     "--maximize": "to weigh several aims, write a sum or a tuple",
@@ -75,7 +75,7 @@ def _write_section(formatter: Any, title: str, rows: list[tuple[str, str]]) -> N
         return
     with formatter.section(title):
         for usage, help in rows:
-            first_column = f"  {usage.ljust(_OPTION_WIDTH)}"
+            first_column = f"  {usage.ljust(_OPTION_WIDTH)}  "
             row = textwrap.fill(
                 help,
                 formatter.width,

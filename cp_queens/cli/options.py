@@ -79,8 +79,8 @@ SeedOption = Annotated[
 CrossCheckOption = Annotated[
     bool, option("--cross-check", help="Confirm the answer with a second engine.", section=SEARCH)
 ]
-MinimizeOption = Annotated[str | None, option(metavar="EXPR", help="Make this small.")]
-MaximizeOption = Annotated[str | None, option(metavar="EXPR", help="Make this large.")]
+MinimizeOption = Annotated[str | None, option(metavar="EXPR", help="Make this expression small.")]
+MaximizeOption = Annotated[str | None, option(metavar="EXPR", help="Make this expression large.")]
 
 
 @dataclass
@@ -91,7 +91,8 @@ class SearchOptions:
         str,
         option(
             metavar="NAME",
-            help=f"auto, {', '.join(catalog.ENGINES)}; settings follow as :KEY=VALUE.",
+            help=f"auto, {', '.join(catalog.ENGINES)}. Settings follow as :KEY=VALUE. "
+            "See docs/engines.md.",
             section=SEARCH,
         ),
     ] = "auto"

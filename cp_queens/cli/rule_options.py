@@ -108,14 +108,17 @@ class RuleOptions:
             "-c",
             "--constraint",
             metavar="EXPR",
-            help='A rule such as "q[0] < q[7]".',
+            help='A rule in the manner of Python, such as "q[0] < q[7]" or "not at(2, 3)". q[r] '
+            "is the column of the queen in row r. docs/expressions.md lists the functions.",
             section=CONSTRAINTS,
         ),
     ] = None
     model: Annotated[
         list[str] | None,
         option(
-            metavar="FILE.py", help="Run a file that defines constraints(n).", section=CONSTRAINTS
+            metavar="FILE.py",
+            help="Run a file that defines constraints(n). See docs/own-constraint.md.",
+            section=CONSTRAINTS,
         ),
     ] = None
     input_format: Annotated[

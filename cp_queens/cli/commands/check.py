@@ -60,6 +60,8 @@ def check_command(
     Examples:
         cpqueens solve 8 | cpqueens check -
         cpqueens check boards.txt --complete
+        cpqueens check boards.txt -c "q[0] < q[7]"
+        cpqueens check boards.txt --problem 4 --piece king=4
         cpqueens check answer.txt --problem examples/regions.txt
     """
     format = pick_format(format, output, _FORMATS)

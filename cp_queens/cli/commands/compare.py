@@ -52,7 +52,9 @@ def compare_command(
             help="cp,backtrack by default; also auto, or all. Settings follow as :KEY=VALUE.",
         ),
     ] = "cp,backtrack",
-    task: Annotated[str, option(metavar="|".join(TASKS), help="list by default.")] = "list",
+    task: Annotated[
+        str, option(metavar="NAME", help=f"{', '.join(TASKS)}; list by default.")
+    ] = "list",
     seeds: Annotated[
         str | None,
         option(metavar="A..B", help="Run each engine once for each seed.", section=SEARCH),
@@ -74,8 +76,10 @@ def compare_command(
     Examples:
         cpqueens compare 8 --engines csp:propagate=none,csp,csp:propagate=arc
         cpqueens compare 4..12 --engines all --plot growth.png
-        cpqueens compare instances --task first --time-limit 1 --plot cactus.png -o runs.csv
+        cpqueens compare instances --task first --time-limit 1 --plot cactus.png
+        cpqueens compare instances --task count -o runs.csv
         cpqueens compare 8 --model examples/own_constraint.py
+        cpqueens compare 4 --piece king=4 -c "at(0, 0)" --task count
     """
     format = pick_format(format, output, _FORMATS)
     kind = Path(plot or "").suffix.lower()[1:]

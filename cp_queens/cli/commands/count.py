@@ -54,6 +54,9 @@ def count_command(
 
     Examples:
         cpqueens count 16
+        cpqueens count 8 -c "q[0] < q[7]"
+        cpqueens count 4 --piece knight=8
+        cpqueens count 4 --piece counter -c "all(on(row(r)) == 2 for r in range(n))"
         cpqueens count 13 --variant toroidal --unique
         cpqueens count 20 --checkpoint twenty.db
     """

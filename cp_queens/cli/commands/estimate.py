@@ -51,6 +51,7 @@ def estimate_command(
     Examples:
         cpqueens estimate 27
         cpqueens estimate 100 --seed 1 --format json
+        cpqueens estimate 20 -c "q[0] < q[1]"
         cpqueens estimate 12 --piece king=25
     """
     format = pick_format(format, output, _FORMATS)

@@ -42,6 +42,7 @@ def explain_command(
 
     Examples:
         cpqueens explain 8 --place 0,0 --place 1,2 --place 7,3
+        cpqueens explain 3 --piece king=4 --block 0,0
         cpqueens explain 8 --place a1 -c "q[0] == 7" -o conflict.svg
     """
     format = pick_format(format, output, _FORMATS)

@@ -37,6 +37,7 @@ def export_command(
 
     Examples:
         cpqueens export 8 --place d5 -o puzzle.toml
+        cpqueens export 4 --piece knight=8 -c "at(0, 0)"
         cpqueens export 8 --variant amazon -o model.pbtxt
         cpqueens export examples/weighted.toml -o model.mzn
         cpqueens export examples/regions.txt -o play.html

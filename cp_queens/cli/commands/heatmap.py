@@ -34,6 +34,8 @@ def heatmap_command(
 
     Examples:
         cpqueens heatmap 8
+        cpqueens heatmap 8 -c "q[0] < q[7]"
+        cpqueens heatmap 4 --piece bishop=6
         cpqueens heatmap examples/regions.txt -o hint.svg
     """
     format = pick_format(format, output, _FORMATS)

@@ -40,6 +40,7 @@ def optimize_command(
         cpqueens optimize 8 --maximize "sum(r * q[r] for r in range(n))"
         cpqueens optimize 8 --minimize "(q[0], -q[1])"
         cpqueens optimize 8 --dominate --minimize queens --all --unique
+        cpqueens optimize 5 --piece knight -c "at(0, 1)" --maximize "pieces()"
         cpqueens optimize examples/weighted.toml --all --cross-check
     """
     posed = rules.problem(problem)

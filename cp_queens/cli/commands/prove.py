@@ -38,6 +38,7 @@ def prove_command(
 
     Examples:
         cpqueens prove 8 -o proof
+        cpqueens prove 4 --piece king=4 -c "at(0, 0)" -o proof
         cpqueens prove 6 --armies 2 --maximize army -o proof
     """
     format = pick_format(format, None, _FORMATS)

@@ -39,6 +39,7 @@ def solve_command(
     Examples:
         cpqueens solve 8
         cpqueens solve 8 --place d5 -c "q[0] < q[7]"
+        cpqueens solve 4 --piece rook=2 --piece knight=4 --limit 3
         cpqueens solve 8 --unique -o boards.svg
         cpqueens solve 1000000 --limit 1
     """

@@ -64,9 +64,10 @@ def trace_command(
 
     Examples:
         cpqueens trace 4
+        cpqueens trace 6 -c "q[0] < q[5]" --limit 1
         cpqueens trace 8 -o search.html
-        cpqueens trace 6 --engines csp:propagate=none,csp,csp:propagate=arc -o trees.svg
-        cpqueens trace 8 --engines climb,climb:sideways=100 --seed 3 -o climbing.html
+        cpqueens trace 6 --engines csp,csp:propagate=arc -o trees.svg
+        cpqueens trace 8 --engines climb,climb:sideways=100 --seed 3 -o climb.html
     """
     format = pick_format(format, output, _FORMATS)
     posed = rules.problem(problem)
