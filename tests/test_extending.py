@@ -149,7 +149,7 @@ class Permutations(RowSplitter):
 def test_an_engine(monkeypatch, cli):
     def refusal(model):
         has_rules = model.placed or model.forbidden or model.constraints
-        return catalog.Refusal("takes no rules", "use cp") if has_rules else None
+        return catalog.Refusal("takes no rules") if has_rules else None
 
     entry = catalog.Entry(lambda job, observer: Permutations, refusal, "permutations")
     monkeypatch.setitem(catalog.ENGINES, "shuffle", entry)
@@ -157,7 +157,7 @@ def test_an_engine(monkeypatch, cli):
     assert optimize(6, maximize="q[0]", engine="shuffle").objective == 4
     assert compare(6, engines="shuffle,cp").agree
     assert "720 permutations" in cli("count", 6, "--engine", "shuffle").err
-    with pytest.raises(InputError, match="the shuffle engine takes no rules; use cp"):
+    with pytest.raises(InputError, match="the shuffle engine takes no rules; use auto, cp, "):
         solve(Problem(6).block(0, 0), engine="shuffle")
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from cp_queens.engines import catalog
+from cp_queens.engines.advice import A_FEW_BOARDS, Demand, either
 from cp_queens.engines.catalog import MAX_CP_SIZE, MAX_OPEN_ROWS, Engine
 from cp_queens.errors import InputError
 from cp_queens.model.model import Model
@@ -41,33 +42,46 @@ def to_exhaust(name: object, model: Model, verb: str) -> Contenders:
     """For a job that only a complete engine can do."""
     if is_auto(name):
         return complete(model) or _refuse(model, verb)
-    engine = _lister_named(name, verb)
-    if not engine.is_complete and model.by_rows:
-        raise InputError(
-            f"the {engine.key} engine finds a few boards and cannot {verb}; use it with solve and "
-            f"--limit, or choose from {', '.join(catalog.complete_engines())}"
-        )
-    return [engine.need_fit(model)]
+    return _named(name, model, Demand(verb))
 
 
-def _lister_named(name: object, verb: str) -> Engine:
+def _named(name: object, model: Model, demand: Demand) -> Contenders:
+    """Return the engine that the user named, or raise InputError with those that would do."""
     engine = catalog.engine(name, "auto")
-    if engine.entry.lister is None:
-        raise InputError(
-            f"the {engine.key} engine counts without listing, and cannot {verb}; it is for count, "
-            "heatmap and compare --task count"
-        )
-    return engine
+    objection = demand.objection(engine, model)
+    if objection is None:
+        return [engine]
+    parts = [f"the {engine.key} engine {objection}"]
+    able = _able(model, demand)
+    if able:
+        parts.append(f"use {either(able)}")
+    is_for_a_few = not engine.is_complete and engine.fits(model)
+    if is_for_a_few or not able:
+        for_a_few = [each for each in _able(model, A_FEW_BOARDS) if each not in able]
+        if for_a_few:
+            parts.append(f"for a few boards, run solve with --limit and {either(for_a_few)}")
+        else:
+            parts.append("no other engine takes this problem either")
+    raise InputError("; ".join(parts))
+
+
+def _able(model: Model, demand: Demand) -> list[str]:
+    """Return every name for `--engine` that would meet a demand."""
+    names = demand.met_by(model)
+    if complete(model) or (not demand.needs_every_solution and _suits_local(model)):
+        return ["auto", *names]
+    return names
+
+
+def _suits_local(model: Model) -> bool:
+    return _LOCAL.fits(model) and not model.posts
 
 
 def to_count(name: object, model: Model, verb: str = "count") -> Contenders:
     """For a job that needs no boards. An engine that lists none goes first, if it may win."""
     if is_auto(name):
         return [*summarizers(model), *to_exhaust(name, model, verb)]
-    engine = catalog.engine(name, "auto")
-    if engine.entry.summarizer:
-        return [engine.need_fit(model)]
-    return to_exhaust(name, model, verb)
+    return _named(name, model, Demand(verb, needs_boards=False))
 
 
 def summarizers(model: Model) -> Contenders:
@@ -88,8 +102,8 @@ def summarizers(model: Model) -> Contenders:
 def to_sample(name: object, model: Model, *, seeded: bool = False) -> Contenders:
     """For a limited number of boards, in any order."""
     if not is_auto(name):
-        return [_lister_named(name, "find a board").need_fit(model)]
-    suits_local = _LOCAL.fits(model) and not model.posts
+        return _named(name, model, A_FEW_BOARDS)
+    suits_local = _suits_local(model)
     is_alone = model.is_classic or model.n > _MAX_SIZE_FOR_TURNS
     if suits_local and is_alone and (not _BACKTRACK.fits(model) or (seeded and model.is_classic)):
         return [_LOCAL]
@@ -152,7 +166,7 @@ def _is_lesson(model: Model) -> bool:
 
 def _refuse(model: Model, verb: str) -> Contenders:
     advice = "ask solve for a few boards with --limit K"
-    if not _LOCAL.fits(model):
+    if not _suits_local(model):
         advice = "beyond that, only solve --limit K on the classic board without regions works"
     raise InputError(
         f"no engine can {verb} at n = {model.n:,}: cp stops at n = {MAX_CP_SIZE:,} and "

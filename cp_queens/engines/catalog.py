@@ -1,9 +1,10 @@
 """The engines by name: what each can do, and its limits. Nothing heavy is imported until a load."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from functools import partial
+from importlib.util import find_spec
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from cp_queens.engines import loaders
@@ -17,8 +18,9 @@ from cp_queens.engines.protocols import (
     Tallier,
     Tracer,
 )
+from cp_queens.engines.sat.cnf import MAX_CLAUSES
 from cp_queens.engines.settings import Settings, SettingsCheck, choices, no_settings, parse_settings
-from cp_queens.errors import InputError, one_of
+from cp_queens.errors import InputError, one_of, quoted
 from cp_queens.model.constraints import CARDINALITIES, AtMostOneSide, ExactlyOne, WeightedSum
 from cp_queens.model.model import Model
 from cp_queens.model.rewriting import restricted
@@ -30,8 +32,9 @@ MAX_OPEN_ROWS = 64
 MAX_DP_SIZE = 64
 MAX_TEXTBOOK_SIZE = 500  # they recurse once a row
 
-_FOR_LARGE_BOARDS = "for a few boards of any size, use solve with --limit and the local engine"
-FOR_A_SEED = "it varies cp, the local searches, and the random orders, as in csp:value=random"
+FOR_A_SEED = (
+    "it varies cp, cp-plain, the local searches, and the random orders, as in csp:value=random"
+)
 
 Ability = TypeVar("Ability", covariant=True)
 
@@ -42,9 +45,17 @@ class Loader(Protocol, Generic[Ability]):
 
 
 class Refusal(NamedTuple):
+    """Why an engine turns a model away. `limit` follows its name; advice.py adds what to use."""
+
     limit: str
-    advice: str
     is_for_open_rows: bool = False  # so it does not apply once all queens are given
+
+
+class Untraced(NamedTuple):
+    """Why an engine has no tracer, and the most similar search that has one."""
+
+    reason: str
+    nearest: str | None = None
 
 
 class Trait(Flag):
@@ -55,6 +66,7 @@ class Trait(Flag):
     IGNORES_SYMMETRY = auto()  # so its figures are the same in every command
     READS_POST = auto()  # it searches by a user's `post`
     CANNOT_PAUSE = auto()  # a turn of its may end only where it says
+    CHOOSES_ROWS = auto()  # its trace shows another search if any order of the boards will do
     SLOW_PER_BOARD = auto()  # mirroring stored boards beats searching for them
 
 
@@ -74,6 +86,9 @@ class Entry:
     summarizer: Loader[Summarizer] | None = None
     tracer: Loader[Tracer] | None = None
     local_tracer: Loader[LocalTracer] | None = None
+    untraced: Untraced = Untraced("it does not report its steps")  # noqa: RUF009 (it is immutable)
+    is_advisable: Callable[[Model], bool] = lambda model: True  # if not, it may fail once it starts
+    also_called: tuple[str, ...] = ()  # what users may try in place of its name
     settings: SettingsCheck = no_settings
     keeps_order: Callable[[Job], bool] = lambda job: True  # if not, its boards are sorted after
     traits: Trait = Trait.NONE
@@ -85,12 +100,12 @@ _EVERY_TYPE = CARDINALITIES | {WeightedSum, AtMostOneSide}
 
 
 def _up_to(size: int) -> Callable[[Model], Refusal | None]:
-    refusal = Refusal(f"takes boards up to n = {size:,}", _FOR_LARGE_BOARDS)
+    refusal = Refusal(f"takes boards up to n = {size:,}")
     return lambda model: refusal if model.n > size else None
 
 
 def _rows_only(refusal: Callable[[Model], Refusal | None]) -> Callable[[Model], Refusal | None]:
-    others = Refusal("needs one queen in each row and column", "use cp or cp-plain or backtrack")
+    others = Refusal("needs one queen in each row and column")
     return lambda model: refusal(model) if model.by_rows else others
 
 
@@ -99,7 +114,6 @@ def _backtrack_refusal(model: Model) -> Refusal | None:
         return None
     return Refusal(
         f"takes at most {MAX_OPEN_ROWS} rows without a placed queen, not {model.open_rows:,}",
-        "use the cp engine" if model.n <= MAX_CP_SIZE else _FOR_LARGE_BOARDS,
         is_for_open_rows=True,
     )
 
@@ -112,17 +126,14 @@ def _load_dp(job: Job, observer: Observer) -> Callable[[Job], Summarizer]:
 
 def _dp_refusal(model: Model) -> Refusal | None:
     if model.python_rules:
-        return Refusal("sees no board, so it takes no rules in Python", "use auto")
+        return Refusal("sees no board, so it takes no rules in Python")
     return _up_to(MAX_DP_SIZE)(model)
 
 
 def _local_refusal(model: Model) -> Refusal | None:
     if model.piece == QUEEN and not model.regions:
         return None
-    return Refusal(
-        "handles only the classic board, and no regions",
-        f"use cp, which takes any constraint up to n = {MAX_CP_SIZE:,}",
-    )
+    return Refusal("handles only the classic board, and no regions")
 
 
 def _local_search_refusal(model: Model) -> Refusal | None:
@@ -133,10 +144,20 @@ def _local_search_refusal(model: Model) -> Refusal | None:
     }
     if named := [name for name, given in rules.items() if given]:
         return Refusal(
-            f"takes placed queens, blocked squares and variants, but no {' or '.join(named)}",
-            "use auto, which takes any constraint",
+            f"takes placed queens, blocked squares and variants, but no {' or '.join(named)}"
         )
     return _up_to(MAX_TEXTBOOK_SIZE)(model)
+
+
+def _suits_sat(model: Model) -> bool:
+    """Return whether PySAT is installed, and the board's own clauses are within the limit.
+
+    A sequential counter takes three clauses a square for each direction of lines by rows. On a
+    grid, it takes up to two for each pair of literals to hold the number of pieces.
+    """
+    literals = model.layout.literals
+    clauses = 3 * len(model.piece.rides) * literals if model.by_rows else 2 * literals**2
+    return clauses <= MAX_CLAUSES and find_spec("pysat") is not None
 
 
 # Those of PySAT's solvers that take a budget of conflicts, and so can be stopped.
@@ -150,6 +171,7 @@ _CP_SAT = Entry(
     _up_to(MAX_CP_SIZE),
     "branches",
     optimizer=loaders.cp_optimizer,
+    untraced=Untraced("CP-SAT has no hook for its branches or its domains", "csp:propagate=arc"),
     settings=loaders.cp_settings,
     keeps_order=loaders.cp_keeps_order,
     takes_by_squares=_EVERY_TYPE,
@@ -180,7 +202,11 @@ def _local_search(name: str, node: str) -> Entry:
 
 
 ENGINES = {
-    "cp": replace(_CP_SAT, traits=_CP_SAT.traits | Trait.SLOW_PER_BOARD),
+    "cp": replace(
+        _CP_SAT,
+        traits=_CP_SAT.traits | Trait.SLOW_PER_BOARD,
+        also_called=("cpsat", "cp-sat", "cp_sat", "ortools", "or-tools"),
+    ),
     "cp-plain": replace(
         _CP_SAT,
         lister=loaders.cp_plain,
@@ -194,6 +220,7 @@ ENGINES = {
         tallier=loaders.backtrack_tallier,
         optimizer=loaders.backtrack_optimizer,
         tracer=loaders.backtrack_tracer,
+        traits=Trait.CHOOSES_ROWS,
         takes_by_squares=_EVERY_TYPE,
     ),
     "scan": _textbook(loaders.scan),
@@ -210,16 +237,19 @@ ENGINES = {
         lambda model: None,  # but a formula can be too large
         "decisions",
         optimizer=loaders.sat_optimizer,
+        untraced=Untraced("a SAT solver searches among clauses, and reports no step"),
+        is_advisable=_suits_sat,
         settings=choices({"solver": _SAT_SOLVERS.split(), "encoding": _AT_MOST_ONE.split()}),
         keeps_order=lambda job: False,
         takes_by_rows=_EVERY_TYPE,
         takes_by_squares=_EVERY_TYPE,
-        traits=Trait.IGNORES_SYMMETRY,
+        traits=Trait.ONE_THREAD | Trait.IGNORES_SYMMETRY,
     ),
     "dp": Entry(
         None,
         _dp_refusal,
         "states",
+        untraced=Untraced("it merges partial boards, and has no search tree"),
         summarizer=_load_dp,
         settings=dp_settings.check_settings,
         takes_by_rows=_EVERY_TYPE,
@@ -230,6 +260,7 @@ ENGINES = {
         loaders.local,
         _rows_only(_local_refusal),
         "steps",
+        untraced=Untraced("it is compiled, and has no search tree", "min-conflicts"),
         traits=Trait.INCOMPLETE | Trait.SEEDED | Trait.ONE_THREAD,
     ),
     "climb": _local_search("climb", "moves"),
@@ -238,6 +269,8 @@ ENGINES = {
     "min-conflicts": _local_search("min-conflicts", "moves"),
 }
 ALL = ("cp", "cp-plain", "backtrack", "scan", "counters")  # `--engines all` is a fixed list
+COMPARED_BY_DEFAULT = ("cp", "backtrack")
+TRACED_BY_DEFAULT = "scan,csp"
 
 
 @dataclass(frozen=True)
@@ -274,17 +307,13 @@ class Engine:
         if seed is not None and not self.uses_seed:
             observer.notice(f"--seed has no effect on the {self.name} engine; {FOR_A_SEED}.")
         if jobs not in (None, 1) and self.has(Trait.ONE_THREAD):
+            threaded = " and ".join(e.key for e in every_engine() if not e.has(Trait.ONE_THREAD))
             observer.notice(
-                f"--jobs has no effect on the {self.name} engine; backtrack and cp use threads."
+                f"--jobs has no effect on the {self.name} engine; {threaded} use threads."
             )
 
     def fits(self, model: Model) -> bool:
         return self.entry.refusal(model) is None
-
-    def need_fit(self, model: Model) -> "Engine":
-        if refusal := self.entry.refusal(model):
-            raise InputError(f"the {self.key} engine {refusal.limit}; {refusal.advice}")
-        return self
 
     def keeps_order(self, job: Job) -> bool:
         return self.entry.keeps_order(replace(job, settings=self.settings))
@@ -307,7 +336,7 @@ class Engine:
 def engine(text: object, *also: str) -> Engine:
     """The engine that NAME:KEY=VALUE:... names. `also` are the caller's own words, for messages."""
     name, *words = text.split(":") if isinstance(text, str) else [text]
-    key = one_of(name, [*also, *ENGINES], "engine")
+    key = _key_of(name, [*also, *ENGINES])
     if key in also:
         raise InputError(f"{key} has no settings; name one engine, as in cp:model=boolean")
     if not words:
@@ -317,6 +346,32 @@ def engine(text: object, *also: str) -> Engine:
     except InputError as error:
         raise InputError(f"the {key} engine: {error}") from None
     return Engine(str(text).strip(), key, settings)
+
+
+def _key_of(name: object, choices: list[str]) -> str:
+    for key, entry in ENGINES.items():
+        if str(name).strip().lower() in entry.also_called:
+            raise InputError(
+                f"unknown engine {quoted(name)}; did you mean {key}? "
+                f"Choose from {', '.join(choices)}."
+            )
+    return one_of(name, choices, "engine")
+
+
+def split_names(names: object) -> list[object]:
+    """Return the names in a list, or in a text with commas between them. There must be one."""
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        listed = list(names)
+    else:
+        listed = str(names).split(",")
+    if not listed:
+        raise InputError("name at least one engine")
+    return listed
+
+
+def every_engine() -> list[Engine]:
+    """Return each engine, with its default settings."""
+    return [Engine(key, key) for key in ENGINES]
 
 
 def complete_engines() -> list[str]:

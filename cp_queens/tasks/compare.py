@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from cp_queens.display import Displayable
 from cp_queens.engines import auto, catalog
@@ -67,7 +67,7 @@ def compare(
     | Mapping[str, AnyProblem | int]
     | Suite,
     *,
-    engines: str | Iterable[str] = ("cp", "backtrack"),
+    engines: str | Iterable[str] = catalog.COMPARED_BY_DEFAULT,
     time_limit: float | None = None,
     jobs: int | None = None,
     task: str = "list",
@@ -104,7 +104,8 @@ def compare(
     if task != "optimize" and (minimize is not None or maximize is not None):
         raise InputError(f"an objective is for the task optimize, and the task is {task}")
     checked_time_limit(time_limit)
-    names, suite = _engine_names(engines, task), Suite.of(problem)
+    names = _engine_names(engines, task)
+    suite = Suite.of(problem)
     if not suite.cases:
         raise InputError("there is nothing to compare: the range of sizes is empty")
     benchmark = Benchmark(
@@ -116,27 +117,40 @@ def compare(
         checked_observer(observer),
         suite.is_batch,
     )
-    status = benchmark.run([_aimed(case, minimize, maximize) for case in suite.distinctly_named()])
-    runs, disputes = benchmark.runs, benchmark.disputes
-    nothing_ran = status == "error" and not any(run.answered_by for run in runs)
-    if nothing_ran and not any(case.is_file for case in suite.cases):
-        raise InputError(runs[0].error)  # sizes alone, so it is the options that are at fault
+    cases = [_with_objective(case, minimize, maximize) for case in suite.distinctly_named()]
+    status = benchmark.run(cases)
+    runs = benchmark.runs
     answering = {run.answered_by for run in runs if run.answered_by}
-    if (
-        seeds is not None
-        and answering
-        and not any(catalog.engine(name).uses_seed for name in answering)
-    ):
+    if status == "error" and not answering and not any(case.is_file for case in cases):
+        raise InputError(runs[0].error)  # sizes alone, so it is the options that are at fault
+    uses_seed = any(catalog.engine(name).uses_seed for name in answering)
+    if seeds is not None and answering and not uses_seed:
         benchmark.observer.notice(
             f"--seeds only repeats the same search on these engines; {catalog.FOR_A_SEED}."
         )
-    agree = False if disputes else True if status == "complete" else None
-    summary = [EngineSummary.of(name, runs) for name in names]
-    success = success_rates(runs) if task == "first" and len(benchmark.seeds) > 1 else []
-    return Comparison(agree, runs, disputes, status, task, summary, suite.skipped, success)
+
+    agree = None
+    if benchmark.disputes:
+        agree = False
+    elif status == "complete":
+        agree = True
+    success = []
+    if task == "first" and len(benchmark.seeds) > 1:
+        success = success_rates(runs)
+    return Comparison(
+        agree=agree,
+        runs=runs,
+        differences=benchmark.disputes,
+        status=status,
+        task=task,
+        summary=[EngineSummary.of(name, runs) for name in names],
+        skipped=suite.skipped,
+        success=success,
+    )
 
 
-def _aimed(case: Case, minimize: Any, maximize: Any) -> Case:
+def _with_objective(case: Case, minimize: Goal | None, maximize: Goal | None) -> Case:
+    """Give a case the objective. If its problem cannot take it, the error becomes the case's."""
     if isinstance(case.problem, InputError):
         return case
     try:
@@ -146,9 +160,9 @@ def _aimed(case: Case, minimize: Any, maximize: Any) -> Case:
 
 
 def _engine_names(engines: str | Iterable[str], task: str) -> list[str]:
-    is_list = isinstance(engines, Iterable) and not isinstance(engines, str)
+    """Return each engine's name once, as the results give it."""
     names: list[str] = []
-    for word in engines if is_list else str(engines).split(","):
+    for word in catalog.split_names(engines):
         if str(word).strip().lower() == "all":
             names += catalog.ALL
         elif auto.is_auto(word):
@@ -161,16 +175,16 @@ def _engine_names(engines: str | Iterable[str], task: str) -> list[str]:
                     "only on the task first"
                 )
             names.append(engine.name)
-    if not names:
-        raise InputError("name at least one engine")
     return list(dict.fromkeys(names))
 
 
 def _seeds(seeds: int | Iterable[int] | None) -> list[int | None]:
+    """Return each seed once. Without any, there is one run, whose seed is None."""
     if seeds is None:
         return [None]
-    is_several = isinstance(seeds, Iterable) and not isinstance(seeds, str)
-    given = list(islice(seeds, _MAX_SEEDS + 1)) if is_several else [seeds]  # type: ignore[arg-type]
+    given: list[object] = [seeds]
+    if isinstance(seeds, Iterable) and not isinstance(seeds, str):
+        given = list(islice(seeds, _MAX_SEEDS + 1))  # it may have no end
     if not 0 < len(given) <= _MAX_SEEDS:
         raise InputError(f"give from 1 to {_MAX_SEEDS:,} seeds")
     return list(dict.fromkeys(whole_number(seed, "a seed", least=0) for seed in given))

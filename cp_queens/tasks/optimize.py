@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
-from cp_queens.engines import auto
+from cp_queens.engines import advice, auto
 from cp_queens.engines.catalog import Engine
 from cp_queens.errors import InputError
 from cp_queens.observer import Observer
@@ -214,9 +214,6 @@ def optimize(
 def _note_unused(engine: Engine, observer: Observer, seed: int | None, jobs: int | None) -> None:
     """Tell the user of options that had no effect on the engine that answered."""
     if engine.entry.optimizer and jobs not in (None, 1):
-        observer.notice(
-            "--jobs has no effect on the search for an optimum, which keeps to one thread so that "
-            "it repeats; for several, use --engine cp:num_workers=8."
-        )
+        observer.notice(advice.JOBS_FOR_AN_OPTIMUM)
         jobs = None
     engine.note_unused(observer, seed, jobs)

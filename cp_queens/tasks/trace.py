@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from cp_queens.display import Displayable, shown_as
-from cp_queens.engines import catalog
+from cp_queens.engines import advice, catalog
 from cp_queens.engines.catalog import Engine
-from cp_queens.engines.textbook import csp
 from cp_queens.errors import InputError, one_of, whole_number
 from cp_queens.model.lowering import lower
 from cp_queens.model.passes import simplified
@@ -19,7 +18,6 @@ from cp_queens.tasks.result import Report, attributes
 from cp_queens.tasks.trace_summary import summary
 
 MAX_SIZE = 64
-DEFAULT_ENGINES = "scan,csp"
 DEFAULT_MAX_NODES = 20_000
 
 _NODE_KEYS = ("id", "parent", "square", "outcome", "removed", "reason")
@@ -83,7 +81,7 @@ def _run_keys(run: TraceRun | LocalRun) -> dict[str, object]:
 def trace(
     problem: AnyProblem | int,
     *,
-    engines: str | Iterable[str] = DEFAULT_ENGINES,
+    engines: str | Iterable[str] = catalog.TRACED_BY_DEFAULT,
     limit: int | None = None,
     max_nodes: int = DEFAULT_MAX_NODES,
     order: str | None = None,
@@ -114,7 +112,47 @@ def trace(
     >>> len(run.nodes), run.nodes[1].square, run.nodes[1].reason
     (16, (1, 2), 'row 2 has no square left')
     """
-    problem = as_problem(problem)
+    problem = _traceable(as_problem(problem))
+    chosen = _engines_named(engines)
+    if limit is not None:
+        limit = whole_number(limit, "the limit", least=1)
+    max_nodes = whole_number(max_nodes, "the limit on nodes", least=1)
+    in_order = problem.layout.is_sorted_by_default
+    if order is not None:
+        in_order = one_of(order, ("sorted", "found"), "order") == "sorted"
+    seed = checked_seed(seed)
+    observer = checked_observer(observer)
+
+    # A tree shows the rules as they were stated. A local search takes a rule about one row only
+    # as the squares that it comes to, so it gets the simplified model.
+    stated = Query(
+        lower(problem), problem=problem, in_order=in_order, use_symmetry=False, seed=seed
+    )
+    simple = stated
+    if not all(engine.entry.tracer for engine in chosen):
+        simple = replace(stated, model=simplified(problem))
+    for engine in chosen:
+        advice.need_tracer(engine, simple.model)
+    for note in advice.notes_on_a_trace(chosen, has_seed=seed is not None, has_order=bool(order)):
+        observer.notice(note)
+
+    runs: list[TraceRun | LocalRun] = []
+    for engine in chosen:
+        run = Run(time_limit, observer, f"tracing {engine.name}")
+        if engine.entry.local_tracer:
+            runs.append(record_local(engine, simple, limit or 1, max_nodes, run))
+        else:
+            runs.append(record(engine, stated, limit, max_nodes, run))
+    return Trace(problem, runs)
+
+
+def traceable_engines() -> list[str]:
+    """Return the names of the engines that can be traced."""
+    return [engine.key for engine in catalog.every_engine() if advice.can_be_traced(engine)]
+
+
+def _traceable(problem: AnyProblem) -> Problem:
+    """Return the problem, or raise InputError if no search of it can be traced."""
     if not isinstance(problem, Problem):
         raise InputError(
             "trace needs one queen in each row and column; for pieces or any number of queens, "
@@ -122,72 +160,18 @@ def trace(
         )
     if problem.n > MAX_SIZE:
         raise InputError(f"trace takes boards up to n = {MAX_SIZE}; use solve or compare")
-    chosen = to_trace(engines)
-    limit = None if limit is None else whole_number(limit, "the limit", least=1)
-    max_nodes = whole_number(max_nodes, "the limit on nodes", least=1)
-    order = None if order is None else one_of(order, ("sorted", "found"), "order")
-    in_order = order == "sorted" or (order is None and problem.layout.is_sorted_by_default)
-    query = Query(
-        lower(problem),
-        problem=problem,
-        in_order=in_order,
-        use_symmetry=False,
-        seed=checked_seed(seed),
-    )
-    observer = checked_observer(observer)
-    if seed is not None and not any(engine.uses_seed for engine in chosen):
-        observer.notice(
-            "--seed has no effect on these engines; it varies orders such as csp:value=random."
-        )
-    if order is not None and all(engine.key != "backtrack" for engine in chosen):
-        observer.notice(
-            "--order has an effect only on backtrack; for csp, use csp:variable=smallest."
-        )
-    # A local search takes a rule about one row only as the squares that it comes to.
-    local = {e: replace(query, model=simplified(problem)) for e in chosen if e.entry.local_tracer}
-    for engine, own_job in local.items():
-        engine.need_fit(own_job.model)
-    runs: list[TraceRun | LocalRun] = []
-    for engine in chosen:
-        run = Run(time_limit, observer, f"tracing {engine.name}")
-        if engine in local:
-            runs.append(record_local(engine, local[engine], limit or 1, max_nodes, run))
-        else:
-            runs.append(record(engine, query, limit, max_nodes, run))
-    return Trace(problem, runs)
+    return problem
 
 
-TRACEABLE = [key for key, entry in catalog.ENGINES.items() if entry.tracer or entry.local_tracer]
-
-
-def to_trace(names: str | Iterable[str]) -> list[Engine]:
-    """From a list, or from names with commas between them. "all" is each that has a tree."""
-    is_list = isinstance(names, Iterable) and not isinstance(names, str)
+def _engines_named(names: str | Iterable[str]) -> list[Engine]:
+    """Return each engine once. The name "all" stands for those that have a search tree."""
     engines: list[Engine] = []
-    for name in names if is_list else str(names).split(","):
+    for name in catalog.split_names(names):
+        key = str(name).partition(":")[0].strip().lower()
         if str(name).strip().lower() == "all":
-            engines += (each for each in map(catalog.engine, TRACEABLE) if each.entry.tracer)
-        else:
-            if str(name).partition(":")[0].strip().lower() not in catalog.ENGINES:
-                one_of(name, [*TRACEABLE, "all"], "engine")  # only these are worth suggesting
-            engines.append(catalog.engine(name, "all"))
-    if not engines:
-        raise InputError("name at least one engine")
-    for engine in engines:
-        if engine.key not in TRACEABLE:
-            raise InputError(f"the {engine.key} engine cannot be traced: {_why_not(engine)}")
+            engines += [each for each in catalog.every_engine() if each.entry.tracer]
+            continue
+        if key not in catalog.ENGINES:
+            one_of(name, [*traceable_engines(), "all"], "engine")  # to suggest only these
+        engines.append(catalog.engine(name, "all"))
     return list(dict.fromkeys(engines))
-
-
-def _why_not(engine: Engine) -> str:
-    if not engine.is_complete:
-        return "it is compiled, and has no search tree; the nearest search is min-conflicts"
-    orders = "".join(
-        f":{key}={value}"
-        for key, value in engine.settings.items()
-        if value in csp.SETTINGS.get(key, ())
-    )
-    return (
-        "CP-SAT has no hook for its branches or its domains. "
-        f"The nearest search that can be traced is csp:propagate=arc{orders}"
-    )

@@ -58,7 +58,7 @@ def test_refusals(build, words):
 @pytest.mark.parametrize("engine", ["scan", "counters", "csp", "local"])
 def test_engines_that_need_a_queen_in_each_row_say_what_to_use(engine):
     for task in (count, lambda *given, **options: solve(*given, limit=1, **options)):
-        with pytest.raises(InputError, match="use cp or cp-plain or backtrack"):
+        with pytest.raises(InputError, match="use auto, cp, cp-plain, backtrack"):
             task(GridProblem(4, queens=3), engine=engine)
 
 

@@ -22,6 +22,7 @@ from cp_queens.cli.options import (
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.runner import DISAGREEMENT, EXIT_CODES
+from cp_queens.engines.catalog import COMPARED_BY_DEFAULT
 from cp_queens.errors import InputError, one_line, quoted
 from cp_queens.formats.reading import Reading, notes_on
 from cp_queens.formats.suite import MAX_SIZES, Skipped, Suite
@@ -31,6 +32,7 @@ from cp_queens.render.comparison import as_csv, closing_lines, report
 from cp_queens.search.comparing.attempts import TASKS
 from cp_queens.tasks.compare import Comparison, compare
 
+_ENGINES = ",".join(COMPARED_BY_DEFAULT)
 _MOST_NAMED = 5
 _FORMATS = ("table", "csv", "json")
 _RANGE = re.compile(r"\s*(-?[0-9]{1,18})\s*\.\.\s*(-?[0-9]{1,18})\s*")
@@ -49,9 +51,9 @@ def compare_command(
         str,
         option(
             metavar="NAMES",
-            help="cp,backtrack by default; also auto, or all. Settings follow as :KEY=VALUE.",
+            help=f"{_ENGINES} by default; also auto, or all. Settings follow as :KEY=VALUE.",
         ),
-    ] = "cp,backtrack",
+    ] = _ENGINES,
     task: Annotated[
         str, option(metavar="NAME", help=f"{', '.join(TASKS)}; list by default.")
     ] = "list",

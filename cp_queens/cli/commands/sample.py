@@ -40,6 +40,8 @@ def sample_command(
 
     Examples:
         cpqueens sample 8
+        cpqueens sample 8 -c "q[0] < q[7]"
+        cpqueens sample 6 --piece king=9
         cpqueens sample 16 --count 100 --seed 1 --format columns
         cpqueens sample 100 --approximate
     """

@@ -14,14 +14,14 @@ from cp_queens.cli.options import (
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.runner import Format, as_json, run_task
+from cp_queens.engines.catalog import TRACED_BY_DEFAULT
 from cp_queens.formats.board_setup import GRID_CHOICES
 from cp_queens.observer import Observer
 from cp_queens.tasks.trace import (
-    DEFAULT_ENGINES,
     DEFAULT_MAX_NODES,
-    TRACEABLE,
     Trace,
     trace,
+    traceable_engines,
 )
 
 REFUSED = GRID_CHOICES  # a trace branches on rows, each of which has one queen
@@ -41,10 +41,10 @@ def trace_command(
         str,
         option(
             metavar="LIST",
-            help=f"Some of {', '.join(TRACEABLE)}, or all; {DEFAULT_ENGINES} by default. "
-            "Settings follow a name as :KEY=VALUE.",
+            help=f"Some of {', '.join(traceable_engines())}, or all; "
+            f"{TRACED_BY_DEFAULT} by default. Settings follow a name as :KEY=VALUE.",
         ),
-    ] = DEFAULT_ENGINES,
+    ] = TRACED_BY_DEFAULT,
     limit: Annotated[int | None, option(metavar="K", help="Stop each engine at K boards.")] = None,
     max_nodes: Annotated[
         int, option(metavar="N", help=f"Stop each after N nodes; {DEFAULT_MAX_NODES:,} by default.")
