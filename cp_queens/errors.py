@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable
 from importlib.util import find_spec
 from typing import SupportsIndex
 
+from cp_queens.numerals import with_commas
+
 
 class InputError(ValueError):
     """Bad input or a stated limit. The message names the cause and the place."""
@@ -62,7 +64,7 @@ def quoted(value: object) -> str:
 def plural(number: int, noun: str) -> str:
     """Return a number with its noun, as in "1 row" or "1,000 rows"."""
     ending = "" if number == 1 else "s"
-    return f"{number:,} {noun}{ending}"
+    return f"{with_commas(number)} {noun}{ending}"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from cp_queens.checker.base import Violations
 from cp_queens.cli.output import Output
 from cp_queens.errors import plural
+from cp_queens.numerals import json_text
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.position import Placements
 from cp_queens.problems.problem import AnyProblem
@@ -56,7 +57,7 @@ class CheckReport:
             keys: dict[str, object] = {"valid": self.failed == 0}
             if completeness:
                 keys |= completeness.json_keys()
-            out.write_verdict(json.dumps(keys).removesuffix("}") + ', "boards": [')
+            out.write_verdict(json_text(keys).removesuffix("}") + ', "boards": [')
             self._write_spool(out)
             out.write_verdict("]}\n")
         else:

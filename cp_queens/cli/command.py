@@ -20,6 +20,7 @@ _OPTION_WIDTH = 21  # of the help's first column
 _TO_HAVE_SEVERAL = {
     "--minimize": "to weigh several aims, write a sum or a tuple",
     "--maximize": "to weigh several aims, write a sum or a tuple",
+    "--by": "to count by several things, write a tuple",
     "--engines": "for several, join them with commas",
     "--seeds": "for several, join them with commas",
     "--engine": "to run several, use compare --engines",

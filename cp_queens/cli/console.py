@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from rich.console import Console
 
 from cp_queens.errors import one_line, printable
+from cp_queens.numerals import with_commas
 from cp_queens.observer import Observer, Progress
 
 QUIET_SECONDS = 1.0  # shorter work shows no progress
@@ -134,7 +135,7 @@ def progress_line(progress: Progress) -> str:
         bar = "#" * int(_BAR_WIDTH * progress.done)
         parts.append(f"[{bar.ljust(_BAR_WIDTH, '.')}] {math.floor(100 * progress.done)}%")
     if progress.found is not None:
-        parts.append(f"{progress.found:,} found")
+        parts.append(f"{with_commas(progress.found)} found")
     if progress.seconds_left is not None and progress.seconds > 2:
         about = "very roughly" if progress.seconds_left > 100 * progress.seconds else "about"
         parts.append(f"{about} {_rough_time(progress.seconds_left)} left")

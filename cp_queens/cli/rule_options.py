@@ -205,16 +205,16 @@ def _opened(argument: str) -> File:
         return problem_file(argument)
     except InputError as error:
         if os.path.isdir(argument):
-            raise _only_for_compare(argument, "folder", argument) from None
+            raise InputError(
+                f"{quoted(argument)} is a folder, and only compare takes several problems, as in: "
+                f"cpqueens compare {shlex.quote(argument)} --task count"
+            ) from None
         if ends := _RANGE.fullmatch(argument):
-            raise _only_for_compare(argument, "range", f"{ends[1]}..{ends[2]}") from None
+            sizes = f"{ends[1]}..{ends[2]}"
+            raise InputError(
+                f"{quoted(argument)} is a range; only count and compare take one, written as in: "
+                f"cpqueens count {sizes}, or cpqueens compare {sizes}"
+            ) from None
         if isinstance(error.__cause__, FileNotFoundError):
             raise InputError(f"{quoted(argument)} is neither a board size nor a file") from None
         raise
-
-
-def _only_for_compare(argument: str, kind: str, corrected: str) -> InputError:
-    return InputError(
-        f"{quoted(argument)} is a {kind}, and only compare takes several problems, as in: "
-        f"cpqueens compare {shlex.quote(corrected)} --task count"
-    )

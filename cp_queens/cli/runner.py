@@ -1,12 +1,12 @@
 """The steps that end every command: run its task, write the result, and pick the exit code."""
 
-import json
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import TypeAlias, TypeVar
 
 from cp_queens.cli.console import say
 from cp_queens.cli.output import Output
+from cp_queens.numerals import json_text
 from cp_queens.observer import Observer
 from cp_queens.render.terminal import Screen
 from cp_queens.tasks.result import Report
@@ -54,4 +54,4 @@ def finish(result: Report) -> int:
 
 def as_json(result: Report, screen: Screen | None) -> str:
     """Return any result as one line of JSON."""
-    return json.dumps(result.json_keys()) + "\n"
+    return json_text(result.json_keys()) + "\n"

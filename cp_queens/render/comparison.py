@@ -14,6 +14,7 @@ from rich.text import Text
 
 from cp_queens.engines import auto, catalog
 from cp_queens.errors import one_line, plural, printable
+from cp_queens.numerals import digits, with_commas
 from cp_queens.problems.layout import MAX_BRUTE_FORCE
 from cp_queens.render.terminal import Screen
 from cp_queens.search.comparing.benchmark import EngineRun
@@ -146,7 +147,8 @@ def _answer(run: EngineRun, task: str) -> str:
     if task == "first":
         return "found" if run.count else "none"
     if task != "optimize":
-        return f"{run.count:,}" if is_decided else f"{run.count:,}+ ({run.status})"
+        count = with_commas(run.count)
+        return count if is_decided else f"{count}+ ({run.status})"
     if is_decided:
         return "none" if run.objective is None else str(run.objective)
     best = "?" if run.objective is None else run.objective
@@ -296,6 +298,7 @@ def as_csv(comparison: Comparison) -> str:
     writer.writerow(columns)
     for run in comparison.runs:
         cells = vars(run) | run.stats
+        cells["count"] = digits(run.count)
         if run.status == "error":  # a 0 would be averaged in
             cells |= dict.fromkeys(_FIGURES)
         writer.writerow(_as_text_cell(cells.get(column)) for column in columns)

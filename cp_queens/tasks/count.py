@@ -14,6 +14,7 @@ from cp_queens.engines.auto import Contenders
 from cp_queens.engines.catalog import Engine
 from cp_queens.errors import DisagreementError, IncompleteError, InputError, quoted
 from cp_queens.expressions.operators import Expression
+from cp_queens.numerals import dataclass_repr, digits, with_commas
 from cp_queens.observer import Observer
 from cp_queens.problems.formula import Goal, Score
 from cp_queens.problems.problem import AnyProblem, Problem, as_problem
@@ -71,7 +72,7 @@ class Count(Result):
         if self.status != "complete":
             raise IncompleteError(
                 f"the count is not complete ({self.status}); its lower_bound is "
-                f"{self.lower_bound}, and estimate gives an approximate number"
+                f"{digits(self.lower_bound)}, and estimate gives an approximate number"
             )
 
     def json_keys(self) -> dict[str, object]:
@@ -89,7 +90,7 @@ class Count(Result):
     def summary_lines(self) -> list[str]:
         finding = words.counted(self.lower_bound, "solution", unique=self.unique)
         if not words.has_finished(self.status, self.cross_check):
-            finding = words.partial(self.status, f"at least {finding}")
+            finding = words.partial(self.status, words.so_far(self.engine, f"at least {finding}"))
         elif self.lower_bound == 0:
             finding = words.NO_SOLUTION
         return words.summary(finding, self.engine, self.stats, self.cross_check)
@@ -103,6 +104,9 @@ class Count(Result):
         if self.status == "timeout":
             lines.append("For an approximate number, run cpqueens estimate with the same problem.")
         return lines
+
+    def __repr__(self) -> str:
+        return dataclass_repr(self)
 
     def __index__(self) -> int:
         return self.value
@@ -249,7 +253,8 @@ def _count_by(
             if counts.get(value) != others.get(value):
                 raise DisagreementError(
                     f"the cross-check failed: for the value {value}, {first.name} counts "
-                    f"{counts.get(value, 0):,} but {second.name} counts {others.get(value, 0):,}"
+                    f"{with_commas(counts.get(value, 0))} but {second.name} counts "
+                    f"{with_commas(others.get(value, 0))}"
                 )
 
     checked = None
@@ -312,6 +317,7 @@ def _confirm(
     counting.count(Ledger(), run)
     if counting.found != found:
         raise DisagreementError(
-            f"the cross-check failed: {first.name} counts {found:,} but {second.name} counts "
-            f"{counting.found:,}; use compare to see the smallest board in dispute"
+            f"the cross-check failed: {first.name} counts {with_commas(found)} but "
+            f"{second.name} counts {with_commas(counting.found)}; "
+            "use compare to see the smallest board in dispute"
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from cp_queens.engines import auto
 from cp_queens.errors import InputError, plural, shorten
+from cp_queens.numerals import dataclass_repr
 from cp_queens.observer import Observer
 from cp_queens.problems.position import squares_text
 from cp_queens.problems.problem import AnyProblem, as_problem
@@ -28,6 +29,9 @@ class Heatmap(Result):
     squares: list[list[int]]
     stats: Stats
 
+    def __repr__(self) -> str:
+        return dataclass_repr(self)
+
     def json_keys(self) -> dict[str, object]:
         keys = attributes(self, "engine", "status", "count", "squares", "stats")
         return {**self.size_keys(), **keys}
@@ -36,7 +40,7 @@ class Heatmap(Result):
         """Say how many solutions the heatmap is of."""
         found = plural(self.count, "solution")
         if self.status != "complete":
-            return words.partial(self.status, f"{found} so far")
+            return words.partial(self.status, words.so_far(self.engine, f"{found} so far"))
         return found if self.count else words.NO_SOLUTION
 
     def forced_and_impossible(self) -> list[str]:

@@ -48,6 +48,13 @@ def partial(status: Status, found: str) -> str:
     return f"The result is partial ({_WHY_CUT_SHORT[status]}): {found}"
 
 
+def so_far(engine: str, found: str) -> str:
+    """Return what a count that was cut short had found, unless its engine cannot say."""
+    if engine != "auto" and catalog.engine(engine).entry.lister is None:
+        return f"{engine} has no number until it has finished"
+    return found
+
+
 def has_finished(status: Status, checked: CrossCheck | None) -> bool:
     """Return whether the first engine finished, whatever became of the cross-check."""
     if status in ("complete", "limit"):

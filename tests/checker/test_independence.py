@@ -152,7 +152,17 @@ def test_a_cross_check_notices_a_false_symmetry(cli, monkeypatch):
 
 
 LAYERS = [
-    *("errors", "version", "observer", "threads", "display", "expressions", "problems", "checker"),
+    *(
+        "numerals",
+        "errors",
+        "version",
+        "observer",
+        "threads",
+        "display",
+        "expressions",
+        "problems",
+        "checker",
+    ),
     *("model", "engines", "search", "puzzles", "formats", "tasks", "render", "cli"),
 ]
 PACKAGE = ROOT / "cp_queens"

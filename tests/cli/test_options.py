@@ -129,7 +129,7 @@ def test_an_exported_model_names_all_three_settings(cli):
 @pytest.mark.parametrize(
     ("typed", "advice"),
     [
-        ("count 4..10", "cpqueens compare 4..10 --task count"),
+        ("count 4-10", "cpqueens count 4..10"),
         ("solve 4-10", "cpqueens compare 4..10"),
         ("count .", "cpqueens compare ."),
         ("generate 8", "generate takes KIND N, as in: cpqueens generate regions 8"),

@@ -1,6 +1,5 @@
 """The `compare` command."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -20,13 +19,14 @@ from cp_queens.cli.options import (
     option,
 )
 from cp_queens.cli.output import pick_format
+from cp_queens.cli.ranges import seeds_in, sizes_in
 from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.runner import DISAGREEMENT, EXIT_CODES
 from cp_queens.engines.catalog import COMPARED_BY_DEFAULT
-from cp_queens.errors import InputError, one_line, quoted
+from cp_queens.errors import InputError, one_line
 from cp_queens.formats.reading import Reading, notes_on
-from cp_queens.formats.suite import MAX_SIZES, Skipped, Suite
-from cp_queens.problems.board import board_size
+from cp_queens.formats.suite import Skipped, Suite
+from cp_queens.numerals import json_text
 from cp_queens.render.chart import chart, need_matplotlib
 from cp_queens.render.comparison import as_csv, closing_lines, report
 from cp_queens.search.comparing.attempts import TASKS
@@ -35,7 +35,6 @@ from cp_queens.tasks.compare import Comparison, compare
 _ENGINES = ",".join(COMPARED_BY_DEFAULT)
 _MOST_NAMED = 5
 _FORMATS = ("table", "csv", "json")
-_RANGE = re.compile(r"\s*(-?[0-9]{1,18})\s*\.\.\s*(-?[0-9]{1,18})\s*")
 _SIZE = re.compile(r"(?i)\s*[-+]?[0-9][0-9_]*(\s*[x×]\s*[0-9]+)?\s*")
 
 
@@ -91,7 +90,7 @@ def compare_command(
         need_matplotlib()
     each_seed = None
     if seeds is not None:
-        ranges = [_seeds(text) for text in seeds.split(",")]
+        ranges = [seeds_in(text) for text in seeds.split(",")]
         each_seed = chain.from_iterable(ranges)  # lazily, since a range may be huge
     suite = _suite(problems, rules)
     files = suite.files
@@ -110,7 +109,7 @@ def compare_command(
             observer=stack.enter_context(out.observer.searching()),
         )
         if format == "json":
-            out.write_verdict(json.dumps(result.json_keys()) + "\n")
+            out.write_verdict(json_text(result.json_keys()) + "\n")
         else:
             out.write_verdict(as_csv(result) if format == "csv" else report(result, out.screen))
         if picture:
@@ -131,10 +130,7 @@ def _suite(arguments: list[str], rules: RuleOptions) -> Suite:
     readings: list[Reading] = []
     suite = Suite(lambda path: rules.levels(path, readings))
     for argument in arguments:
-        if ends := _RANGE.fullmatch(argument):
-            sizes = _range(board_size(int(ends[1])), board_size(int(ends[2])))
-            if len(sizes) > MAX_SIZES:
-                raise InputError(f"a range can have at most {MAX_SIZES:,} sizes")
+        if sizes := sizes_in(argument):
             for size in sizes:
                 suite.add_size(str(size), rules.problem)
         elif _SIZE.fullmatch(argument):
@@ -159,18 +155,3 @@ def _notes_on_skipped(skipped: list[Skipped]) -> Iterator[str]:
         else:
             for file in files:
                 yield f"Skipped {file}: {reason}."
-
-
-def _seeds(text: str) -> range:
-    """Read a range such as 1..5, or a single number."""
-    ends = _RANGE.fullmatch(text) or _RANGE.fullmatch(f"{text}..{text}")
-    if not ends:
-        raise InputError(f"--seeds takes a range such as 1..5, or numbers, not {quoted(text)}")
-    return _range(int(ends[1]), int(ends[2]))
-
-
-def _range(first: int, last: int) -> range:
-    """Return the numbers from the first to the last, with both of them."""
-    if first > last:
-        raise InputError(f"the range {first}..{last} runs backwards; write {last}..{first}")
-    return range(first, last + 1)

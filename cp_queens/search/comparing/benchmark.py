@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from cp_queens.engines.auto import Contenders
 from cp_queens.errors import DisagreementError, InputError, shorten
 from cp_queens.model.model import Model
+from cp_queens.numerals import dataclass_repr
 from cp_queens.observer import Observer
 from cp_queens.problems.formula import Score
 from cp_queens.problems.problem import AnyProblem
@@ -51,6 +52,9 @@ class EngineRun:
     error: str | None = None
     rows: int | None = None
     columns: int | None = None
+
+    def __repr__(self) -> str:
+        return dataclass_repr(self)
 
     @property
     def size(self) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from cp_queens.checker import checker_of
 from cp_queens.engines.protocols import NO_COST
+from cp_queens.numerals import with_commas
 from cp_queens.problems.board import Batch
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.search.comparing.attempts import Attempt
@@ -71,8 +72,8 @@ def _judge_count(problem: AnyProblem, attempts: Sequence[Attempt], run: Run) -> 
     if not higher:
         return []
     lower = [name for name in exact if name not in higher]
-    claims = [f"{name} counts {count:,}" for name, count in exact.items()]
-    claims += [f"{name} counts at least {count:,}" for name, count in beyond.items()]
+    claims = [f"{name} counts {with_commas(count)}" for name, count in exact.items()]
+    claims += [f"{name} counts at least {with_commas(count)}" for name, count in beyond.items()]
     reason = f"{'; '.join(claims)}. The task list shows the smallest board in dispute."
     return [Difference(problem.n, (), higher, lower, reason)]
 
