@@ -26,7 +26,7 @@ MOVES = {
     "own": {STRAIGHT: FAR, (2, 3): 1},
     "blocker": {},
 }
-OWN = Piece("own", rides=[(1, 0)], leaps=[(3, -2)])
+OWN = Piece("own", rides=[(1, 0)], leaps=[(3, 2)])
 
 
 def kind_of(group):

@@ -14,6 +14,7 @@ from cp_queens import Board, InputError, Observer
 from cp_queens.engines import catalog
 
 ENGINES = catalog.complete_engines()
+COUNTING_ENGINES = [name for name, entry in catalog.ENGINES.items() if not entry.lister]
 ENGINES_FOR_ROWS = ["scan", "counters", "csp"]
 TRACED_ENGINES = [*ENGINES_FOR_ROWS, "backtrack"]
 CP_SETTINGS = {"variable": ["first", "middle", "random"]}
@@ -62,6 +63,14 @@ def is_stated_refusal(case, engine, message):
         return not case.by_rows and name in ENGINES_FOR_ROWS
     if "3,000,000 clauses" in message:
         return name in ("sat", "prove")
+    if name == "dp":
+        board = case.board
+        refusals = {
+            "Python": case.predicate is not None,
+            "up to n = 64": board.rows > 64,
+            "only over 400 squares": board.rows * board.columns * len(case.sizes) > 400,
+        }
+        return any(applies and words in message for words, applies in refusals.items())
     if "CP-SAT" in message:
         return case.has_large_numbers and name in ("cp", "cp-plain", "explain")
     return False
@@ -84,6 +93,7 @@ class Trial:
     def questions(self):
         """Choose the tasks, each with its engine."""
         questions = [(self.chance.choice([solve, count]), engine) for engine in ENGINES]
+        questions += [(count, engine) for engine in COUNTING_ENGINES]
         if self.sometimes():
             questions.append((self.chance.choice([solve, count]), "auto"))
         tasks = [task for task in TASKS if applies(task, self)]
@@ -108,6 +118,10 @@ class Trial:
         if not self.case.by_rows:
             engines = [engine for engine in ENGINES if engine not in ENGINES_FOR_ROWS]
         return self.chance.choice([*engines, "auto", "auto", "backtrack", "backtrack"])
+
+    def or_counting(self, engine):
+        """Return this engine, or as often one that counts without listing."""
+        return self.chance.choice(COUNTING_ENGINES) if self.sometimes(0.5) else engine
 
     def with_settings(self, engine):
         settings = SETTINGS.get(engine, {})
@@ -159,7 +173,7 @@ class Trial:
 
 def search_options(trial, engine):
     options = {"engine": engine, "jobs": trial.chance.choice([1, 1, 1, 2])}
-    if trial.sometimes():
+    if engine not in COUNTING_ENGINES and trial.sometimes():
         options["unique"] = True
     return options
 
@@ -177,6 +191,16 @@ def count(trial, engine):
     options = search_options(trial, engine)
     result = trial.ask("count", **options)
     assert (result.status, result.value) == ("complete", len(trial.expected("unique" in options)))
+
+
+def count_by(trial, engine):
+    """The case's objective stands for the expression. The values rise, and None comes last."""
+    options = search_options(trial, trial.or_counting(engine))
+    result = trial.ask("count", by=trial.case.objective, **options)
+    solutions = trial.expected("unique" in options)
+    assert (result.status, result.value) == ("complete", len(solutions))
+    assert result.by == trial.oracle.counts_by(trial.case.objective, solutions)
+    assert list(result.by) == sorted(result.by, key=lambda value: (value is None, value))
 
 
 def optimize(trial, engine, **options):
@@ -218,7 +242,7 @@ def cross_check(trial, engine):
         result, boards = trial.ask("solve", engine=engine, cross_check=True)
         assert sorted(boards) == trial.oracle.solutions
     elif task == "count":
-        result = trial.ask("count", engine=engine, cross_check=True)
+        result = trial.ask("count", engine=trial.or_counting(engine), cross_check=True)
         assert result.value == len(trial.oracle.solutions)
     else:
         result = optimize(trial, engine, cross_check=True)
@@ -226,7 +250,7 @@ def cross_check(trial, engine):
 
 
 def heatmap(trial, engine):
-    result = trial.ask("heatmap", engine=engine)
+    result = trial.ask("heatmap", engine=trial.or_counting(engine))
     uses = Counter(piece[:2] for solution in trial.oracle.solutions for piece in solution)
     board = trial.case.board
     assert (result.status, result.count) == ("complete", len(trial.oracle.solutions))
@@ -321,6 +345,8 @@ def prove(trial, engine):
 def compare(trial, engine):
     task = trial.chance.choice(["list", "count", "first", "optimize"])
     goal = trial.goal if task == "optimize" else {}
+    if task == "count":
+        engine = trial.or_counting(engine)
     engines = sorted({engine, "backtrack"})
     result = trial.ask("compare", engines=engines, task=task, **goal)
     assert (result.status, result.agree, len(result.runs)) == ("complete", True, len(engines))
@@ -387,8 +413,8 @@ TASKS = {
     optimize: 16,
     first_boards: 3,
     cross_check: 2,
-    heatmap: 2,
-    sample: 2,
+    heatmap: 3,
+    sample: 3,
     estimate: 2,
     explain: 3,
     check: 4,
@@ -397,6 +423,7 @@ TASKS = {
     trace: 4,
     hint: 8,
     save_and_load: 2,
+    count_by: 4,
 }
 
 

@@ -85,8 +85,9 @@ def _pieces(chance):
     most_kinds = {0: 3, 2: 2, 3: 1}[armies]
     kinds = [kind for kind in KINDS if kind != "blocker"]
     names = chance.sample(kinds, chance.choice([1, chance.randint(1, most_kinds)]))
-    if chance.random() < 0.3 and "queen" not in names:
-        names[0] = "queen"
+    favourite = chance.choice(["queen", "queen", "pawn", "lopsided"])
+    if chance.random() < 0.4 and favourite not in names:
+        names[0] = favourite
     has_colours = bool(armies)
     if not armies and chance.random() < 0.35:
         has_colours = True

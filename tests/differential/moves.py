@@ -32,10 +32,21 @@ KINDS = {
     "DDF": all_ways(0, 2, FAR) | all_ways(1, 1, 1),
     "WAH": all_ways(0, 1, 1) | all_ways(2, 2, 1) | all_ways(0, 3, 1),
     "own": ROOK | all_ways(2, 3, 1),
+    "pawn": {(-1, -1): 1, (-1, 1): 1},
+    "lance": {(-1, 0): FAR},
+    "lopsided": {(0, 1): FAR, (1, -1): FAR, (-1, 2): FAR, (-2, 0): 1, (0, -1): 1},
+    "counter": {},
     "blocker": {},
 }
 # The Python for the kinds that the package does not know by name.
-OWN_KINDS = {"own": "Piece('own', rides=[(1, 0)], leaps=[(3, 2)])"}
+OWN_KINDS = {
+    "own": "Piece('own', rides=[(1, 0)], leaps=[(3, 2)])",
+    "lance": "Piece('lance', rides=[(-1, 0)], directed=True)",
+    "lopsided": (
+        "Piece('lopsided', rides=[(0, 1), (1, -1), (-1, 2)], leaps=[(-2, 0), (0, -1)], "
+        "directed=True)"
+    ),
+}
 
 # How a plain queen moves in each variant.
 VARIANTS = {
@@ -96,7 +107,10 @@ class Board(NamedTuple):
             return KINDS["king"]
         if group == "queen":
             return VARIANTS[self.variant]
-        return KINDS[kind_of(group)]
+        moves = KINDS[kind_of(group)]
+        if colour_of(group) == "black":  # it moves down the board
+            return {(-down, across): reach for (down, across), reach in moves.items()}
+        return moves
 
     def targets(self, start, pieces):
         """Return the squares that the piece on `start` attacks. `pieces` maps squares to groups."""

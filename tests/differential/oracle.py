@@ -268,6 +268,11 @@ class Oracle:
         """Return the value of an expression on each solution, or None where it is undefined."""
         return {each.stated: evaluate(text, each, self.case.data) for each in self._valid}
 
+    def counts_by(self, text, solutions):
+        """Return how many of these solutions give an expression each value."""
+        values = self.values(text)
+        return dict(Counter(values[solution] for solution in solutions))
+
     @cached_property
     def optimum(self):
         """The best value of the objective, or None, and the sorted solutions that have it."""

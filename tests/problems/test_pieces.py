@@ -88,7 +88,7 @@ def test_data_hides_the_new_names():
     [
         ({"pieces": ["knigt"]}, "did you mean knight"),
         ({"pieces": ["BX"]}, "not Betza's notation, at 'X'"),
-        ({"pieces": ["R0"]}, "not Betza's notation"),
+        ({"pieces": ["R100"]}, "not Betza's notation"),
         ({"pieces": ["white:rook", "king"]}, "king has no colour"),
         ({"pieces": ["white:blocker"]}, "a blocker has no colour"),
         ({"pieces": [":rook"]}, "a colour is one word"),
