@@ -10,6 +10,7 @@ from typing import Any
 
 from cp_queens.checker.base import Violations
 from cp_queens.display import Form
+from cp_queens.observer import Observer
 from cp_queens.problems.base import BaseProblem
 from cp_queens.problems.board import Solution, Square
 from cp_queens.problems.groups import PieceGroup
@@ -37,7 +38,7 @@ from cp_queens.tasks.optimize import Optimum
 from cp_queens.tasks.prove import Proof
 from cp_queens.tasks.sample import Sample
 from cp_queens.tasks.trace import Trace
-from cp_queens.tasks.walkthrough import Walkthrough
+from cp_queens.tasks.walkthrough import BlankPuzzle, Walkthrough
 
 _MOST_BOARDS = 24
 
@@ -165,7 +166,7 @@ def _boards_svg(
 
 
 def generated_svg(new: Generated) -> str | None:
-    return puzzle_sheet(new.made, new.status) if new.made else None
+    return puzzle_sheet(new.made, new.status, Observer()) if new.made else None
 
 
 def count_html(total: Count) -> str:
@@ -191,7 +192,7 @@ def _fits(problem: AnyProblem) -> bool:
 
 
 _FORMS: dict[type, dict[Form, Callable[[Any], str | None]]] = {
-    BaseProblem: {"svg": problem_svg, "picture": sheets.problem_picture},
+    BaseProblem: {"svg": problem_svg},
     Solution: {"svg": board_svg},
     Violations: {"svg": violations_svg},
     Count: {"html": count_html},
@@ -205,6 +206,7 @@ _FORMS: dict[type, dict[Form, Callable[[Any], str | None]]] = {
     Hint: {"svg": hint_picture},
     Generated: {"svg": generated_svg},
     Trace: {"html": framed, "page": page, "picture": picture, "text": log},
+    BlankPuzzle: {"picture": lambda blank: sheets.problem_picture(blank.problem, blank.caveat)},
     Walkthrough: {"page": lambda puzzle: play_page([puzzle])},
 }
 

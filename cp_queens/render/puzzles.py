@@ -14,7 +14,7 @@ from cp_queens.render.scene import Marks, Panel, Scene
 from cp_queens.render.terminal import Screen, drawn
 from cp_queens.search.run.run import Status
 from cp_queens.tasks.hint import Hint
-from cp_queens.tasks.walkthrough import walkthrough
+from cp_queens.tasks.walkthrough import blank_puzzle, walkthrough
 from cp_queens.tasks.words import partial
 
 _PARTIAL = "The result is partial: more were asked for."
@@ -78,15 +78,19 @@ def _ending(hint: Hint) -> list[str]:
     return [hint.message] if hint.message else []
 
 
-def puzzle_sheet(made: Sequence[Made], status: Status = "complete") -> str | None:
+def puzzle_sheet(made: Sequence[Made], status: Status, observer: Observer) -> str | None:
     """Draw blank puzzles, each under its seed. Return None if they do not fit in one picture."""
     first = made[0].problem
     if len(made) > sheets.capacity(first):
         return None
     scenes = [Scene.of(each.problem) for each in made]
-    panels = [
-        Panel(scene, scene.placed, _label(each)) for scene, each in zip(scenes, made, strict=True)
-    ]
+    panels = []
+    for each, scene in zip(made, scenes, strict=True):
+        caption = _label(each)
+        if not each.confirmed_by:  # so it need not have a solution
+            caveat = blank_puzzle(each.problem, observer, f"Seed {each.seed}").caveat
+            caption += f": {caveat}" if caveat else ""
+        panels.append(Panel(scene, scene.placed, caption))
     notes = [*sheets.statement(first), *sheets.legend(*scenes)]
     if status != "complete":
         notes.append(_PARTIAL)

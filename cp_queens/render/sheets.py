@@ -8,9 +8,9 @@ from typing import NamedTuple
 from cp_queens.errors import InputError, shorten
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.groups import is_chess, letters_of
-from cp_queens.problems.problem import AnyProblem
+from cp_queens.problems.problem import AnyProblem, Problem
 from cp_queens.problems.rules import NoQueenOn, Place, Region
-from cp_queens.problems.wording import basic_rules
+from cp_queens.problems.wording import basic_rules, rules_of_play
 from cp_queens.render.scene import ANY_PIECE, Panel, Scene
 from cp_queens.render.svg import MAX_SQUARES_SIZE, board, rulers, text
 
@@ -83,11 +83,13 @@ def need_room(n: int, limit: int) -> None:
         raise InputError(f"this picture shows boards up to n = {limit:,}; choose another --format")
 
 
-def problem_picture(problem: AnyProblem) -> str:
+def problem_picture(problem: AnyProblem, caption: str = "") -> str:
     """Draw a problem as it is stated, with nothing solved."""
     scene = Scene.of(problem)
     need_room(scene.size, MAX_SIZE)
-    return sheet([Panel(scene, scene.placed)], [*statement(problem), *legend(scene)])
+    return sheet(
+        [Panel(scene, scene.placed, caption.capitalize())], [*statement(problem), *legend(scene)]
+    )
 
 
 def sheet(panels: Sequence[Panel], notes: Sequence[str] = (), *, roomy: bool = False) -> str:
@@ -198,6 +200,9 @@ def statement(problem: AnyProblem) -> list[str]:
     is_star_battle = isinstance(problem, GridProblem) and problem.stars
     if not is_star_battle:  # whose scene has the same in a sentence
         notes.append(basic_rules(problem))
+    has_regions = any(isinstance(rule, Region) for rule in problem.constraints)
+    if isinstance(problem, Problem) and not has_regions:  # with regions, its scene has this
+        notes.append(rules_of_play(problem))
     drawn = Place | NoQueenOn | Region
     notes += abridged([str(rule) for rule in problem.constraints if not isinstance(rule, drawn)])
     if problem.objective:

@@ -19,7 +19,7 @@ from cp_queens.observer import Observer
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.query import model_of
 from cp_queens.search.run.run import Run
-from cp_queens.tasks.walkthrough import walkthrough
+from cp_queens.tasks.walkthrough import blank_puzzle, walkthrough
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar
@@ -40,7 +40,7 @@ def _toml(problem: AnyProblem, options: Options) -> str:
 
 
 def _svg(problem: AnyProblem, options: Options) -> str:
-    return str(shown_as(problem, "picture"))
+    return str(shown_as(blank_puzzle(problem, options.observer), "picture"))
 
 
 def _html(problem: AnyProblem, options: Options) -> str:
@@ -129,7 +129,7 @@ def export(
     binary: bool = False,
     observer: Observer | None = None,
 ) -> str | bytes:
-    """Write a problem out. Only "html", a page to play on, solves it, for its hints.
+    """Write a problem out. Only a puzzle for a player, as "html" or "svg", is solved first.
 
     Args:
         problem: A problem, or the size of a classic board.

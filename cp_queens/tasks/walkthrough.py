@@ -1,4 +1,4 @@
-"""All that a page needs to coach a player with no solver of its own: hints and solutions."""
+"""What is worked out about a puzzle before it goes to a player, as a page or on paper."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,6 +29,34 @@ class Walkthrough(Displayable):
     solutions: list[list[Square]]
     has_all: bool  # of the solutions
     steps: list[tuple[Deduction, PlayState]]  # each with the state that those before it leave
+
+
+@dataclass(frozen=True)
+class BlankPuzzle(Displayable):
+    """A problem for paper, with a few words if it cannot be solved."""
+
+    problem: AnyProblem
+    caveat: str = ""
+
+
+def blank_puzzle(problem: AnyProblem, observer: Observer, name: str = "The puzzle") -> BlankPuzzle:
+    """Look for one solution, so that nobody is handed an impossible puzzle without a word.
+
+    A problem that `hint` does not take is no puzzle for a player, and is not searched.
+    """
+    try:
+        as_puzzle(problem)
+    except InputError:
+        return BlankPuzzle(problem)
+    with Ending() as ending:
+        if oracle.solution(problem, problem.constraints, Run(PATIENCE, observer)):
+            return BlankPuzzle(problem)
+    _end_if_interrupted(ending.status)
+    if ending.status == "complete":
+        observer.notice(f"{name} has no solution, and its picture says so.")
+        return BlankPuzzle(problem, "no solution")
+    observer.notice(f"{name} was not solved in {PATIENCE} s, and its picture says so.")
+    return BlankPuzzle(problem, "perhaps no solution")
 
 
 def as_playable(problem: AnyProblem) -> AnyProblem:

@@ -285,3 +285,26 @@ def test_each_part_of_a_split_region_is_named():
 
     assert labels("AAA", "BBB", "CCC") == {}
     assert labels("ABA", "BBB", "CCC") == {(0, 0): "A", (0, 1): "B", (0, 2): "A", (2, 0): "C"}
+
+
+def test_a_sheet_states_the_rules_and_marks_the_puzzles_with_no_solution(cli):
+    ran = cli(
+        "generate", "blocked", 6, "--blocked", 8, "--count", 6, "--seed", 1, "--format", "svg"
+    )
+    assert "One queen in each row and column, and no two on the same diagonal." in words_in(ran.out)
+    problems = generate("blocked", 6, blocked=8, count=6, seed=1).problems
+    impossible = [
+        str(seed)
+        for seed, problem in enumerate(problems, 1)
+        if not any(all(rule.holds(q) for rule in problem.constraints) for q in brute_force(6))
+    ]
+    assert 0 < len(impossible) < 6
+    assert re.findall(r"Seed (\d): no solution", words_in(ran.out)) == impossible
+    assert re.findall(r"Seed (\d) has no solution", ran.err) == impossible
+
+
+@pytest.mark.parametrize(("n", "has_solution"), [(3, False), (4, True)])
+def test_an_exported_picture_says_if_there_is_no_solution(cli, n, has_solution):
+    words = words_in(cli("export", n, "--format", "svg").out)
+    assert words.count("One queen in each row") == 1
+    assert ("No solution" not in words) == has_solution

@@ -176,12 +176,11 @@ def _into_folder(make: Callable[..., Generated], folder: Path, format: str) -> G
 
 def _content(made: list[Made], recipe: Recipe, format: str, status: Status = "complete") -> str:
     """Return the text of one file. Only a sheet or a book holds more than one problem."""
-    if format == "svg":
-        return puzzle_sheet(made, status) or ""
-    if format == "html":
-        with (
-            ConsoleObserver().searching() as observer
-        ):  # a new one: Ctrl-C may have ended the making
+    if format in ("svg", "html"):
+        # The observer is a new one, since Ctrl-C may have ended the making.
+        with ConsoleObserver().searching() as observer:
+            if format == "svg":
+                return puzzle_sheet(made, status, observer) or ""
             return puzzle_book(made, status, observer)
     if format == "grid":
         title = f"{recipe.stars} stars in each row, column and region\n" if recipe.stars > 1 else ""
