@@ -14,10 +14,14 @@ from cp_queens.errors import InputError, need_extra, one_line, one_of, plural, q
 from cp_queens.expressions.operators import Expression
 from cp_queens.formats import puzzlink
 from cp_queens.formats.board_setup import Setup
-from cp_queens.formats.cells import COMMENT, is_fen, splits, stated_size, without_comment
-from cp_queens.formats.foreign import instances
-from cp_queens.formats.foreign.grid import MATRICES, fen_levels, grid_levels
-from cp_queens.formats.foreign.grid_finder import NO_PROBLEM, is_stars_setting
+from cp_queens.formats.cells import COMMENT, possible_splits, stated_size
+from cp_queens.formats.foreign.asp import is_asp, read_asp
+from cp_queens.formats.foreign.essence import is_essence, read_essence
+from cp_queens.formats.foreign.grid import MATRICES, fen_levels, grid_levels, is_fen
+from cp_queens.formats.foreign.grid_finder import NoProblemError
+from cp_queens.formats.foreign.json_levels import is_json, json_levels
+from cp_queens.formats.foreign.minizinc import read_minizinc
+from cp_queens.formats.foreign.titles import is_stars_setting
 from cp_queens.formats.own.problem_file import read_toml
 from cp_queens.formats.reading import Level, Reading, Request
 from cp_queens.formats.text import (
@@ -25,9 +29,9 @@ from cp_queens.formats.text import (
     STRING,
     File,
     as_typed,
-    blaming,
+    blanked,
+    errors_at,
     read_file,
-    without,
 )
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.rules import Constraint, Place, Rule
@@ -36,10 +40,13 @@ from cp_queens.problems.user import users_code
 _ASSIGNMENT = re.compile(
     r"""(?i)(?!sep=)((int|array\s*\[[^:]*)\s*:\s*)?["']?[\w.-]+["']?\s*=(?!=)"""
 )
+# The start of a MiniZinc model, an SVG picture or a CP-SAT model.
+_EXPORTED = re.compile(r"""(?:%.*\n|\s)*+(?:include\s+"|<svg\s|variables\s*\{)""")
+_READER_OF_EXTENSION = {".param": "essence", ".dzn": "minizinc"}
 
 
 def _has_assignments(lines: list[str]) -> bool:
-    """`n = 8` and `stars = 2` may also be the header of a grid."""
+    """Look for `name = value`. But `n = 8` and `stars = 2` may be the header of a grid."""
     assignments = [line for line in lines if _ASSIGNMENT.match(line)]
     is_header = all(stated_size(line) or is_stars_setting(line) for line in assignments)
     has_rows = any("=" not in line and line not in ("[data]", ";") for line in lines)
@@ -47,51 +54,55 @@ def _has_assignments(lines: list[str]) -> bool:
 
 
 def _is_minizinc(lines: list[str]) -> bool:
-    assignment = re.sub(STRING, "", next(filter(_ASSIGNMENT.match, lines), ""))
-    return _has_assignments(lines) and bool(re.match(r"[^%#\"']*(;|\[\|)", assignment))
-
-
-def _is_fen(lines: list[str]) -> bool:
-    """With no number in it, it is a grid on one line."""
-    return any(is_fen(without_comment(s)) and re.search("[0-9]/|/[0-9]", s) for s in lines[:3])
+    """Look for a semicolon or a matrix in the first assignment, which TOML cannot have."""
+    if not _has_assignments(lines):
+        return False
+    first = next(line for line in lines if _ASSIGNMENT.match(line))
+    return bool(re.match(r"[^%#\"']*(;|\[\|)", re.sub(STRING, "", first)))
 
 
 def _is_size(lines: list[str]) -> bool:
+    return _only_size(lines) is not None
+
+
+def _only_size(lines: list[str]) -> tuple[int, int] | None:
+    """Return the size in a text of one line. Two numbers that differ need an x between them."""
     size = stated_size(lines[0]) if len(lines) == 1 else None
-    return bool(size and (size[0] == size[1] or re.search("[x×X]", lines[0])))
+    if size and size[0] != size[1] and not re.search("[x×X]", lines[0]):
+        return None
+    return size
 
 
 def _read_size(text: str, request: Request) -> Reading:
-    lines = _content(text)
-    if not _is_size(lines) or not (size := stated_size(lines[0])):
+    size = _only_size(_content(text))
+    if size is None:
         raise InputError("a size is one line, such as 8 or 6x8")
     rows, columns = size
     problem = request.setup.problem(rows, None if rows == columns else columns)
     return Reading(problem, "a board size")
 
 
-_EXPORTED = re.compile(r"""(?:%.*\n|\s)*+(?:include\s+"|<svg\s|variables\s*\{)""")
-
-
 class ProblemReader(NamedTuple):
-    levels: Callable[[str], list[Level]]
-    claims: Callable[[list[str]], bool]  # from the lines that are not blank or comments
+    levels: Callable[[str], list[Level]]  # finds the problems in a text
+    claims: Callable[[list[str]], bool]  # knows its format by the lines that are not comments
 
 
-def _one(read: Callable[[str, Request], Reading]) -> Callable[[str], list[Level]]:
+def _one_level(read: Callable[[str, Request], Reading]) -> Callable[[str], list[Level]]:
+    """Return the finder of levels for a format that holds a single problem."""
     return lambda text: [partial(read, text)]
 
 
+# Without --input-format, the first that claims a text reads it.
 READERS: Mapping[str, ProblemReader] = {
-    "json": ProblemReader(instances.json_levels, instances.is_json),
+    "json": ProblemReader(json_levels, is_json),
     "pzprv3": ProblemReader(puzzlink.pzprv3_levels, puzzlink.is_pzprv3),
-    "essence": ProblemReader(_one(instances.read_essence), instances.is_essence),
-    "minizinc": ProblemReader(_one(instances.read_minizinc), _is_minizinc),
-    "toml": ProblemReader(_one(read_toml), _has_assignments),
-    "asp": ProblemReader(_one(instances.read_asp), instances.is_asp),
-    "fen": ProblemReader(fen_levels, _is_fen),
+    "essence": ProblemReader(_one_level(read_essence), is_essence),
+    "minizinc": ProblemReader(_one_level(read_minizinc), _is_minizinc),
+    "toml": ProblemReader(_one_level(read_toml), _has_assignments),
+    "asp": ProblemReader(_one_level(read_asp), is_asp),
+    "fen": ProblemReader(fen_levels, is_fen),
     "puzzlink": ProblemReader(puzzlink.address_levels, puzzlink.has_addresses),
-    "size": ProblemReader(_one(_read_size), _is_size),
+    "size": ProblemReader(_one_level(_read_size), _is_size),
     "grid": ProblemReader(grid_levels, lambda _: True),  # it says so if there is no grid
 }
 INPUT_FORMATS = (*READERS, *MATRICES)
@@ -132,45 +143,55 @@ def load(
 
 
 def problem_file(path: str | os.PathLike[str]) -> File:
-    """An address stands for a file that holds it. Nothing is fetched."""
+    """Read a file. A puzz.link address stands for a file that holds it; nothing is fetched."""
     if isinstance(path, str) and puzzlink.is_address(path) and not os.path.exists(path):
         return File(one_line(path.strip()), "", path)
     return read_file(path, or_picture=True)
 
 
 def read_problem(file: File, request: Request, level: int | None = None) -> Reading:
+    """Read the only problem in a file, or the level that is asked for."""
     levels = levels_in(file, request, level)
     if len(levels) > 1:
         raise InputError(
             f"{file.name}: it has {len(levels):,} levels, and not a single problem; "
             "take one with --level K"
         )
-    return levels.popitem()[1]()
+    (read,) = levels.values()
+    return read()
 
 
 def levels_in(
     file: File, request: Request, level: int | None = None
 ) -> dict[str, Callable[[], Reading]]:
-    """The name of each level, or of the one that is asked for, and the function that reads it."""
+    """Return a function that reads each level, or the one that is asked for, by its name."""
     if request.first_diagonals is not None:
         whole_number(request.first_diagonals, "the number of first diagonals", least=0)
     if request.input_format is not None:
         name = one_of(request.input_format, INPUT_FORMATS, "input format")
         request = request._replace(input_format=name)
-    with blaming(file.name):
-        if _EXPORTED.match(file.text):
-            raise InputError("this is a model or a picture; only TOML from export loads back")
-        reader = READERS.get(request.input_format or "") or _reader_of(file)
-        levels = (
-            [partial(_read_picture, file.picture)] if file.picture else reader.levels(file.text)
-        )
-        if not levels:
-            raise InputError(NO_PROBLEM)
+    with errors_at(file.name):
+        levels = _find_levels(file, request)
         if level is not None and whole_number(level, "the level", least=1) > len(levels):
             raise InputError(f"it has {plural(len(levels), 'level')}, so no level {quoted(level)}")
-    taken = [level] if level else range(1, len(levels) + 1)
-    named = {file.name + f" level {k}" * (len(levels) > 1): levels[k - 1] for k in taken}
-    return {name: partial(_read, name, each, request) for name, each in named.items()}
+    readers: dict[str, Callable[[], Reading]] = {}
+    for number, each in enumerate(levels, 1):
+        if level in (None, number):
+            name = f"{file.name} level {number}" if len(levels) > 1 else file.name
+            readers[name] = partial(_read, name, each, request)
+    return readers
+
+
+def _find_levels(file: File, request: Request) -> list[Level]:
+    if file.picture:
+        return [partial(_read_picture, file.picture)]
+    if _EXPORTED.match(file.text):
+        raise InputError("this is a model or a picture; only TOML from export loads back")
+    reader = READERS.get(request.input_format or "") or _reader_of(file)
+    levels = reader.levels(file.text)
+    if not levels:
+        raise NoProblemError
+    return levels
 
 
 def _read_picture(content: bytes, request: Request) -> Reading:
@@ -186,7 +207,7 @@ def _read_picture(content: bytes, request: Request) -> Reading:
 
 
 def _read(name: str, level: Level, request: Request) -> Reading:
-    with blaming(name):
+    with errors_at(name):
         reading = level(request)
         if request.first_diagonals is not None and not reading.is_family:
             raise InputError("it has no list of diags to take the first diagonals from")
@@ -198,36 +219,43 @@ def _read(name: str, level: Level, request: Request) -> Reading:
 
 
 def _of_a_queen(rule: Rule) -> Rule:
-    """A queen that a file places is a queen still when the options bring other pieces."""
+    """Keep a queen that a file places a queen, when the options bring other pieces."""
     return replace(rule, group=rule.group or "queen") if isinstance(rule, Place) else rule
 
 
 def _reader_of(file: File) -> ProblemReader:
-    """The first that claims the text. `n = 8` is three formats, so there the extension decides."""
+    """Return the first reader that claims the text.
+
+    `n = 8` is TOML, MiniZinc and Essence, so among those the extension decides.
+    """
     lines = _content(file.text)
     name = next(name for name, reader in READERS.items() if reader.claims(lines))
     if name in ("minizinc", "toml"):
-        name = {".param": "essence", ".dzn": "minizinc"}.get(file.suffix, name)
+        name = _READER_OF_EXTENSION.get(file.suffix, name)
     return READERS[name]
 
 
 def _content(text: str) -> list[str]:
-    """Every row of a grid may start with #, and then only a size above shows that it is a row."""
-    bare = without(COMMENT_BLOCK, as_typed(text))
-    lines = [s for each in bare.split("\n") if (s := each.strip()[:1000]) and s[:2] != "$ "]
+    """Return the start of each line that is not blank or a comment."""
+    bare = blanked(COMMENT_BLOCK, as_typed(text))
+    starts = (line.strip()[:1000] for line in bare.split("\n"))
+    lines = [line for line in starts if line and not line.startswith("$ ")]
     content = [line for line in lines if not COMMENT.match(line)]
-    n, _ = (stated_size(content[0]) if content else None) or (0, 0)
-    rows = [
-        line
-        for line in lines
-        if n > 1 and COMMENT.match(line)
-        if any(len(cells) == n and " " not in cells for _, cells in splits(line))
-    ]
-    return content + rows if 2 * len(rows) > n else content
+    # Every row of a grid may start with #, and then only the size above shows that they are rows.
+    size = stated_size(content[0]) if content else None
+    if size and size[0] > 1:
+        rows = [line for line in lines if COMMENT.match(line) and _has_cells(line, size[0])]
+        if 2 * len(rows) > size[0]:
+            return content + rows
+    return content
+
+
+def _has_cells(line: str, count: int) -> bool:
+    return any(len(cells) == count and " " not in cells for _, cells in possible_splits(line))
 
 
 def with_model(problem: AnyProblem, path: str) -> AnyProblem:
-    """Add what the file's `constraints(n)` returns. On a rectangle, `n` is the rows."""
+    """Run a Python file, and add what its `constraints(n)` returns. `n` is the number of rows."""
     module = ModuleType(f"cpqueens_model_{Path(path).stem}")
     module.__file__ = path
     source = read_file(path).text
@@ -244,5 +272,5 @@ def with_model(problem: AnyProblem, path: str) -> AnyProblem:
         given = module.constraints(problem.layout.rows)
         is_one = isinstance(given, str | Expression | Constraint) or not isinstance(given, Iterable)
         constraints = [given] if is_one else list(given)
-    with blaming(f"{path}, in what constraints(n) returns"):
+    with errors_at(f"{path}, in what constraints(n) returns"):
         return problem.require(*constraints)

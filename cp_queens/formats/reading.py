@@ -1,8 +1,7 @@
 """What the readers of problem files take and give, and the checks that they share."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from itertools import count
 from string import ascii_uppercase
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -32,8 +31,10 @@ class Request(NamedTuple):
 
 
 class Reading(NamedTuple):
+    """A problem that has been read, and what the note says about its file."""
+
     problem: AnyProblem
-    form: str
+    form: str  # such as "a grid of regions"
     remarks: tuple[Remark | str, ...] = ()
     is_family: bool = False  # its diagonals are a list, of which an instance takes the first few
     source: str = ""  # the file, and which of its levels
@@ -42,6 +43,7 @@ class Reading(NamedTuple):
     drawing: str = ""  # of what a picture was seen to show
 
     def with_moves(self, *, taken: bool) -> Self:
+        """Add the player's marks to the problem, or say that they are left out."""
         if not self.moves:
             return self
         marks = Remark.counting(len(self.moves), "mark")
@@ -96,34 +98,44 @@ Level: TypeAlias = Callable[[Request], Reading]
 def connected_parts(
     squares: Iterable[Square], joins: Callable[[Square, Square], bool] = lambda *_: True
 ) -> list[list[Square]]:
-    """In reading order. `joins` is asked of two neighbours, the upper or left one first."""
-    parts, left = [], set(squares)
-    for first in sorted(left):
-        if first not in left:
+    """Return the connected components of some squares, in reading order, by breadth-first search.
+
+    `joins` tells whether two neighbours are connected. It gets the upper or left one first.
+    """
+    unvisited = set(squares)
+    parts = []
+    for first in sorted(unvisited):
+        if first not in unvisited:
             continue
-        parts.append(part := [first])
-        left.remove(first)
-        for r, c in part:
-            beside = left & {(r - 1, c), (r + 1, c), (r, c - 1), (r, c + 1)}
-            beside = {other for other in beside if joins(*sorted([(r, c), other]))}
-            part += sorted(beside)
-            left -= beside
+        unvisited.remove(first)
+        part = []
+        queue = deque([first])
+        while queue:
+            square = queue.popleft()
+            part.append(square)
+            r, c = square
+            for other in (r - 1, c), (r, c - 1), (r, c + 1), (r + 1, c):
+                if other in unvisited and joins(min(square, other), max(square, other)):
+                    unvisited.remove(other)
+                    queue.append(other)
+        parts.append(part)
     return parts
 
 
 def regions_puzzle(grid: Sequence[Sequence[Hashable]], setup: Setup, stars: int = 1) -> AnyProblem:
-    """From a square grid whose regions have no names. They get letters, in reading order."""
+    """Return the puzzle of a square grid of regions, which get letters in reading order."""
     keys = dict.fromkeys(key for row in grid for key in row)
-    names = dict(
-        zip(keys, ascii_uppercase if len(keys) <= 26 else map(str, count(1)), strict=False)
-    )
+    if len(keys) <= len(ascii_uppercase):
+        names = dict(zip(keys, ascii_uppercase, strict=False))
+    else:
+        names = {key: str(number) for number, key in enumerate(keys, 1)}
     n = len(grid)
     problem = setup.over(stars=None if stars == 1 else stars).problem(n, has_regions=True)
     return problem.require(*regions_in([[names[key] for key in row] for row in grid], n, n, n))
 
 
 def field_names(names: Iterable[tuple[str, str]], known: Collection[str]) -> list[str]:
-    """The known field that each (name, place) means. None may be unknown or come twice."""
+    """Return the known key that each name means. Each comes with its place, for an error."""
     fields: list[str] = []
     for name, place in names:
         field = name.strip().lower()
@@ -139,18 +151,29 @@ def field_names(names: Iterable[tuple[str, str]], known: Collection[str]) -> lis
 
 
 def region_rules(grid: Any, rows: int, columns: int, wanted: int | None) -> list[Region | Block]:
-    """Beside exactly the regions that are wanted, a square marked # or @ is in none, and
-    blocked."""
+    """Return the regions of a grid, of which there must be `wanted`, if that is given.
+
+    Beside exactly so many regions, a square marked # or @ is in none, and is blocked.
+    """
     names = {region.name for region in regions_in(grid, rows, columns, None)}
-    every, others = ({len(s), len({*map(str.casefold, s)})} for s in (names, names - HOLES))
-    holes = names & HOLES if wanted in others - every else set()
+    has_holes = _are_so_many(names - HOLES, wanted) and not _are_so_many(names, wanted)
+    holes = names & HOLES if has_holes else set()
     rules: list[Region | Block] = []
     for region in regions_in(grid, rows, columns, wanted and wanted + len(holes)):
-        rules += [Block(*square) for square in region.members] if region.name in holes else [region]
+        if region.name in holes:
+            rules += [Block(*square) for square in region.members]
+        else:
+            rules.append(region)
     return rules
 
 
+def _are_so_many(names: set[str], wanted: int | None) -> bool:
+    """Tell whether there are so many names, with or without regard to letter case."""
+    return wanted in (len(names), len({name.casefold() for name in names}))
+
+
 def based_square(pair: tuple[int, int], n: int, base: int, field: str, line: int) -> Square:
+    """Return the square that a pair means when it counts from `base`. `field` names its list."""
     if not all(base <= index < n + base for index in pair):
         raise InputError(
             f"line {line}: [{pair[0]},{pair[1]}] is off the board: {field} are {base}-based, "

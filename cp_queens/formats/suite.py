@@ -1,4 +1,4 @@
-"""Many problems at once: sizes, problems, files, and the files of folders."""
+"""Gathers many problems for `compare`: from sizes, problems, files, and the files of folders."""
 
 import os
 import re
@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from cp_queens.errors import InputError
 from cp_queens.formats.load import levels_in, problem_file
-from cp_queens.formats.reading import Request
+from cp_queens.formats.reading import Reading, Request
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.comparing.benchmark import Case
 
 MAX_SIZES = 1000
-_PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|copying|notice)(?![a-z])")
+_LICENCE_OR_README = re.compile(r"(?i)(readme|licen[cs]e|copying|notice)(?![a-z])")
 _PROBLEM_SUFFIXES = {".toml", ".param", ".dzn", ".json", ".lp", ".txt"}
 
 
@@ -26,13 +26,18 @@ class Skipped(NamedTuple):
 
 
 def _levels(path: str) -> Mapping[str, Callable[[], AnyProblem]]:
+    """Return a function that reads each problem of a file, by its name."""
     levels = levels_in(problem_file(path), Request())
-    return {name: partial(lambda read: read().problem, read) for name, read in levels.items()}
+    return {name: partial(_problem_of, read) for name, read in levels.items()}
+
+
+def _problem_of(read: Callable[[], Reading]) -> AnyProblem:
+    return read().problem
 
 
 @dataclass
 class Suite:
-    """Reading never fails for the sake of one problem: its Case holds the error."""
+    """The problems of one comparison. One that cannot be read is a Case that holds its error."""
 
     levels: Callable[[str], Mapping[str, Callable[[], AnyProblem]]] = _levels
     cases: list[Case] = field(default_factory=list)
@@ -42,7 +47,7 @@ class Suite:
 
     @classmethod
     def of(cls, given: Any) -> "Suite":
-        """From a size, a problem or a path; several of these; or a mapping of names to problems."""
+        """Gather a size, a problem or a path; several of these; or problems by their names."""
         if isinstance(given, Suite):
             return given
         suite = cls()
@@ -60,9 +65,11 @@ class Suite:
 
     @property
     def is_batch(self) -> bool:
+        """Whether the results are a table of problems, and not those of one."""
         return len(self.cases) > 1 or self.has_folder
 
     def distinctly_named(self) -> Iterator[Case]:
+        """Yield the cases, with a number after each name that has come before."""
         times: Counter[str] = Counter()
         for case in self.cases:
             times[case.name] += 1
@@ -86,33 +93,51 @@ class Suite:
         try:
             levels = self.levels(path)
         except InputError as error:
-            return [Case(path, error, True)]
-        return [_case(path if path == "-" and len(levels) == 1 else k, levels[k]) for k in levels]
+            return [Case(path, error, is_file=True)]
+        if path == "-" and len(levels) == 1:
+            return [_case(path, read) for read in levels.values()]
+        return [_case(name, read) for name, read in levels.items()]
 
     def _add_folder(self, folder: str) -> None:
-        """A file that cannot be read is an error if it is named like a problem, or like one of its
-        neighbours that is a problem. Otherwise it is something else, such as a table of answers."""
+        """Add the problems of a folder.
+
+        A file that cannot be read is an error if it is named like a problem, or like a neighbour
+        that is one. Otherwise it is something else, such as a table of answers, and is skipped.
+        """
         self.has_folder = True
         try:
-            names = sorted((n for n in os.listdir(folder) if n[0] != "."), key=_numbers_in_order)
+            paths = self._files_in(folder)
         except OSError as error:
-            self.cases.append(Case(folder, InputError(f"cannot read {folder}: {error}"), True))
+            unread = InputError(f"cannot read {folder}: {error}")
+            self.cases.append(Case(folder, unread, is_file=True))
             return
-        cases = {}
-        for name in names:
+        cases = {path: self._cases(path) for path in paths}
+        suffixes = set(_PROBLEM_SUFFIXES)
+        for path in paths:
+            if any(not isinstance(case.problem, InputError) for case in cases[path]):
+                suffixes.add(_suffix(path))
+        for path in paths:
+            if _suffix(path) not in suffixes:
+                self.skipped.append(Skipped(path, "it does not read as a problem"))
+                del cases[path]
+        if not cases:
+            empty = InputError(f"{folder}: no problem file is in it")
+            cases[folder] = [Case(folder, empty, is_file=True)]
+        self._add_files(cases)
+
+    def _files_in(self, folder: str) -> list[str]:
+        """Return the paths in a folder that may be problems, and list the others as skipped."""
+        names = [name for name in os.listdir(folder) if not name.startswith(".")]
+        paths = []
+        for name in sorted(names, key=_natural_order):
             path = os.path.join(folder, name)
             if os.path.exists(path) and not os.path.isfile(path):
                 self.skipped.append(Skipped(path, "it is not a file"))
-            elif _PAPERWORK.match(name):
+            elif _LICENCE_OR_README.match(name):
                 self.skipped.append(Skipped(path, "by its name, it is a licence or a readme"))
             else:
-                cases[path] = self._cases(path)
-        read = (p for p in cases if not all(isinstance(c.problem, InputError) for c in cases[p]))
-        suffixes = _PROBLEM_SUFFIXES | {*map(_suffix, read)}
-        others = (path for path in cases if _suffix(path) not in suffixes)
-        self.skipped += (Skipped(path, "it does not read as a problem") for path in others)
-        none = Case(folder, InputError(f"{folder}: no problem file is in it"), True)
-        self._add_files({p: cases[p] for p in cases if _suffix(p) in suffixes} or {folder: [none]})
+                paths.append(path)
+        return paths
 
 
 def _case(name: str, read: Callable[[], AnyProblem], *, is_file: bool = True) -> Case:
@@ -136,6 +161,6 @@ def _suffix(path: str) -> str:
     return Path(path).suffix.lower()
 
 
-def _numbers_in_order(name: str) -> tuple[str, str]:
-    """So that level9 comes before level10."""
+def _natural_order(name: str) -> tuple[str, str]:
+    """Return a key by which level9 comes before level10."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name

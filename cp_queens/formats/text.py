@@ -1,4 +1,4 @@
-"""From the bytes of a file to its text, however it was saved."""
+"""Turns the bytes of a file into its text, and undoes what pasting does to a text."""
 
 import codecs
 import io
@@ -8,42 +8,46 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from cp_queens.errors import InputError, quoted
 
 MAX_BYTES = 256 * 2**20
-_PIECE = 2**18
-_SAMPLE = 2**22  # the encoding is found from so many bytes
-_MOST_LISTED = 100
 NO_FORMAT = "no known format fits; docs/file-formats.md lists them"
+
+# An unclosed comment ends the attempt at the next opener, which keeps the search linear.
+C_COMMENT = r"/\*(?:(?!/\*)[\s\S])*?\*/"
+ASP_COMMENT = r"%\*(?:(?!%\*)[\s\S])*?\*%"
+COMMENT_BLOCK = f"{C_COMMENT}|{ASP_COMMENT}"
+COLOUR_CODE = r"\x1b\[[0-9;]{0,40}m"
+STRING = r'"(?:[^"\\\n]|\\.)*+"'
+
+_CHUNK_BYTES = 2**18
+_HEAD_BYTES = 2**22  # the encoding is found from so many bytes
+_MOST_RUNS_LISTED = 100
 _NOT_TEXT = "this is not a text file in a known encoding; save it as UTF-8, in plain text or CSV"
 _PICTURE = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|RIFF....WEBP")
 _OTHER_PICTURE = re.compile(rb"(?s)GIF8[79]a|BM....\0{4}|II\*\0|MM\0\*|\0...ftyp(hei|mif|avi)")
 
-# An unclosed one ends the attempt at the next opener, which keeps the search linear.
-C_COMMENT = r"/\*(?:(?!/\*)[\s\S])*?\*/"
-ASP_COMMENT = r"%\*(?:(?!%\*)[\s\S])*?\*%"
-COMMENT_BLOCK = f"{C_COMMENT}|{ASP_COMMENT}"
-
-COLOUR_CODE = r"\x1b\[[0-9;]{0,40}m"
-
-STRING = r'"(?:[^"\\\n]|\\.)*+"'
-
 # What word processors and web pages put in place of the characters that were typed.
-_AS_TYPED = str.maketrans(
-    {"…": "...", "\ufeff": None, "\u200b": None, "\ufe0e": None, "\ufe0f": None, "\x1a": None}
+_SUBSTITUTES = str.maketrans(
+    {"…": "..."}
+    | dict.fromkeys("\ufeff\u200b\ufe0e\ufe0f\x1a", "")
     | dict.fromkeys("‘’", "'")
     | dict.fromkeys("\xa0\u2009\u202f\u3000", " ")
 )
-# Inside a string or a quoted cell, these are meant as they are.
-_ODD = dict.fromkeys("“”„", '"') | dict.fromkeys("\f\x85\u2028\u2029", "\n")
-_STRING_OR_ODD = re.compile(rf"(?m)(?<!\w){STRING}(?= *([,;:|\t\])}}]|$))|[{''.join(_ODD)}]")
+# These are substitutes only outside a string or a quoted cell.
+_UNQUOTED_SUBSTITUTES = dict.fromkeys("“”„", '"') | dict.fromkeys("\f\x85\u2028\u2029", "\n")
+_STRING_OR_SUBSTITUTE = re.compile(
+    rf"(?m)(?<!\w){STRING}(?= *([,;:|\t\])}}]|$))|[{''.join(_UNQUOTED_SUBSTITUTES)}]"
+)
+_MARKDOWN_FENCE = re.compile(r"(?m)^[ \t]*```\w*[ \t]*$")
 
 
 class File(NamedTuple):
+    """A file that has been read whole."""
+
     name: str
     suffix: str
     text: str  # with "\n" between lines
@@ -51,32 +55,42 @@ class File(NamedTuple):
 
 
 def read_file(path: str | os.PathLike[str], *, or_picture: bool = False) -> File:
-    """`-` is standard input. A picture is known by its first bytes, whatever its name."""
-    with _stream(path) as (name, stream):
-        head = _read(stream, _SAMPLE)
+    """Read a file, or standard input for `-`. A picture is known by its first bytes."""
+    with _open(path) as (name, stream):
+        head = _read(stream, _HEAD_BYTES)
         if or_picture and _PICTURE.match(head):
-            need_room(len(picture := head + _read(stream, MAX_BYTES)))
+            picture = head + _read(stream, MAX_BYTES)
+            need_room(len(picture))
             return File(name, "", "", picture)
-        parts, size = [], 0
-        for piece in _with_newlines(_decoded(head, stream)):
-            parts.append(piece)
-            size += len(piece)
+        chunks = []
+        size = 0
+        for chunk in _with_newlines(_decoded(head, stream)):
+            chunks.append(chunk)
+            size += len(chunk)
             need_room(size)
-        text = "".join(parts)
+        text = "".join(chunks)
         if not as_typed(text).strip():
             raise InputError("the file is empty")
     return File(name, Path(name).suffix.lower(), text)
 
 
 @contextmanager
-def opened(path: str | os.PathLike[str]) -> Iterator[tuple[str, Iterator[str]]]:
-    """A file's name, and its text a piece at a time. An error inside names the file."""
-    with _stream(path) as (name, stream):
-        yield name, _with_newlines(_decoded(_read(stream, _SAMPLE), stream))
+def read_chunks(path: str | os.PathLike[str]) -> Iterator[Iterator[str]]:
+    """Give a file's text a chunk at a time. An error inside the block names the file."""
+    with _open(path) as (_, stream):
+        head = _read(stream, _HEAD_BYTES)
+        yield _with_newlines(_decoded(head, stream))
+
+
+def need_room(size: int) -> None:
+    """Refuse to hold more than MAX_BYTES of a file in memory."""
+    if size > MAX_BYTES:
+        raise InputError(f"the file is larger than the limit of {MAX_BYTES // 2**20} MiB")
 
 
 @contextmanager
-def _stream(path: str | os.PathLike[str]) -> Iterator[tuple[str, BinaryIO]]:
+def _open(path: str | os.PathLike[str]) -> Iterator[tuple[str, BinaryIO]]:
+    """Give a file's name for messages, and its bytes."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a file's name is needed, not {quoted(path)}")
     name = "standard input" if path == "-" else os.fspath(path)
@@ -88,29 +102,28 @@ def _stream(path: str | os.PathLike[str]) -> Iterator[tuple[str, BinaryIO]]:
                 stream = stack.enter_context(open(path, "rb"))
         except (OSError, ValueError) as error:
             raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from error
-        with blaming(name):
+        with errors_at(name):
             yield name, stream
 
 
-def need_room(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_BYTES // 2**20} MiB")
+def _read(stream: BinaryIO, size: int) -> bytes:
+    try:
+        return stream.read(size)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from error
 
 
 def _decoded(head: bytes, stream: BinaryIO) -> Iterator[str]:
+    """Yield the text of a stream, of which `head` has been read already."""
     if _PICTURE.match(head):
         raise InputError("this is not a text file; a screenshot is read only as a problem")
     if _OTHER_PICTURE.match(head):
         raise InputError("this is not a text file; a screenshot must be PNG, JPEG or WebP")
-    sample = bytearray(head)
-    while not sample[-2:].isascii() and (rest := _read(stream, 4)):  # end on a whole character
-        sample += rest
-        need_room(len(sample))
-    encoding = _encoding(bytes(sample))
-    decoder = codecs.getincrementaldecoder(encoding)()
+    head = _to_a_whole_character(head, stream)
+    decoder = codecs.getincrementaldecoder(_encoding(head))()
     try:
-        for source in (io.BytesIO(sample), stream):
-            while content := _read(source, _PIECE):
+        for source in (io.BytesIO(head), stream):
+            while content := _read(source, _CHUNK_BYTES):
                 text = decoder.decode(content)
                 if "\0" in text:
                     raise InputError(_NOT_TEXT)
@@ -120,11 +133,13 @@ def _decoded(head: bytes, stream: BinaryIO) -> Iterator[str]:
         raise InputError("the encoding changes after its start; save it as UTF-8") from None
 
 
-def _read(stream: BinaryIO, size: int) -> bytes:
-    try:
-        return stream.read(size)
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}") from error
+def _to_a_whole_character(head: bytes, stream: BinaryIO) -> bytes:
+    """Read on until the head ends between two characters, whatever its encoding is."""
+    longer = bytearray(head)
+    while not longer[-2:].isascii() and (more := _read(stream, 4)):
+        longer += more
+        need_room(len(longer))
+    return bytes(longer)
 
 
 def _encoding(sample: bytes) -> str:
@@ -146,44 +161,54 @@ def _encoding(sample: bytes) -> str:
     return match.encoding
 
 
-def _with_newlines(pieces: Iterator[str]) -> Iterator[str]:
-    """A piece may end in the middle of a line ending, which then waits for the next piece."""
-    waiting = ""
-    for index, piece in enumerate(pieces):
-        text = waiting + (piece if index else piece.lstrip("\ufeff"))
-        waiting = text[-2:][len(text[-2:].rstrip("\r")) :]
+def _with_newlines(chunks: Iterator[str]) -> Iterator[str]:
+    """Yield the chunks with a newline for each line ending, and without a byte-order mark."""
+    waiting = ""  # the start of a line ending that the next chunk may complete
+    for index, chunk in enumerate(chunks):
+        text = chunk.lstrip("\ufeff") if index == 0 else waiting + chunk
+        waiting = "\r" * (len(text[-2:]) - len(text[-2:].rstrip("\r")))
         text = text.removesuffix(waiting)
-        for ending in ("\r\r\n", "\r\n", "\r") if "\r" in text else ():
-            text = text.replace(ending, "\n")
+        if "\r" in text:
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
         yield text
-    yield "\n" * len(waiting)
+    yield waiting.replace("\r", "\n")
 
 
 def as_typed(text: str) -> str:
     """Undo what pasting from a word processor, a web page or Markdown does."""
     if not text.isascii() or "\x1a" in text or "\f" in text:
-        text = _STRING_OR_ODD.sub(lambda m: _ODD.get(m[0], m[0]), text)
-        text = text.translate(_AS_TYPED)
-    return re.sub(r"(?m)^[ \t]*```\w*[ \t]*$", "", text) if "```" in text else text
+        text = _STRING_OR_SUBSTITUTE.sub(lambda m: _UNQUOTED_SUBSTITUTES.get(m[0], m[0]), text)
+        text = text.translate(_SUBSTITUTES)
+    if "```" in text:
+        text = _MARKDOWN_FENCE.sub("", text)
+    return text
 
 
-def without(pattern: str, text: str) -> str:
-    """Remove comments and the like, but keep every line at its number."""
+def blanked(pattern: str, text: str) -> str:
+    """Replace each match, such as a comment, with white space. Every line keeps its number."""
     return re.sub(pattern, lambda match: " " + "\n" * match[0].count("\n"), text)
 
 
 def line_numbers(numbers: Iterable[int]) -> str:
-    """Such as `lines 1, 4-6`, for a note."""
+    """Return words such as `lines 1, 4-6`, for a note."""
     ordered = sorted(set(numbers))
-    runs = [[*run] for _, run in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0])]
-    words = [f"{run[0][1]}" + f"-{run[-1][1]}" * (len(run) > 1) for run in runs[:_MOST_LISTED]]
-    rest = sum(map(len, runs[_MOST_LISTED:]))
-    return f"line{'s' * (len(ordered) > 1)} {', '.join(words)}" + f" and {rest:,} more" * bool(rest)
+    runs: list[list[int]] = []
+    for number in ordered:
+        if runs and number == runs[-1][-1] + 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    listed = runs[:_MOST_RUNS_LISTED]
+    ranges = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in listed)
+    words = f"lines {ranges}" if len(ordered) > 1 else f"line {ranges}"
+    if unlisted := len(ordered) - sum(map(len, listed)):
+        words += f" and {unlisted:,} more"
+    return words
 
 
 @contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Say where an error is."""
+def errors_at(place: str) -> Iterator[None]:
+    """Put the place, such as a file's name or a line, before the message of an InputError."""
     try:
         yield
     except InputError as error:

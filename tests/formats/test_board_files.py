@@ -8,7 +8,6 @@ from itertools import permutations
 import pytest
 
 from cp_queens.formats import text as text_files
-from cp_queens.formats.own import bulk
 
 FIRST, SECOND, BAD = [1, 3, 0, 2], [2, 0, 3, 1], [1, 2, 0, 3]
 
@@ -196,55 +195,64 @@ def test_a_name_in_a_problem_cannot_forge_a_line_of_the_report(cli, file):
 
 
 @pytest.fixture
-def shelved(monkeypatch):
-    """Makes a short file stream as a long one does, and lists the blocks that are read back."""
-    monkeypatch.setattr(text_files, "_PIECE", 301)
-    monkeypatch.setattr(text_files, "MAX_BYTES", 1000)
-    monkeypatch.setattr(bulk, "_LEAST_BLOCK", 100)
-    blocks, load = [], bulk.Shelf.load
-    monkeypatch.setattr(bulk.Shelf, "load", lambda *a: blocks.append(a) or load(*a))
-    return blocks
+def little_memory(monkeypatch):
+    """Lowers the limit, so that a file of a megabyte can be read only if it is streamed."""
+    monkeypatch.setattr(text_files, "MAX_BYTES", 600_000)
 
 
-ROOKS = [list(board) for board in permutations(range(6))]
-
-
-def is_peaceful(q):
-    return all(abs(q[r] - q[s]) != s - r for s in range(len(q)) for r in range(s))
+ROOKS = [list(board) for board in permutations(range(8))]
+SOLVE_ROOKS = ("solve", 8, "--variant", "rooks", "--engine", "scan", "--format")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("format", ["columns", "board", "squares", "leetcode", "json"])
+@pytest.mark.parametrize("format", ["columns", "board", "squares", "leetcode", "json", "fen"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
-def test_a_long_file_is_read_in_bulk_with_the_same_result(cli, shelved, format, ending):
-    written = cli("solve", 6, "--variant", "rooks", "--engine", "scan", "--format", format).out
-    ran = cli("check", "-", "--format", "json", stdin=written.replace("\n", ending))
-    assert found(ran) == [(board, is_peaceful(board)) for board in ROOKS]
-    assert len(shelved) > 20
+def test_a_long_file_is_streamed_with_the_same_result(cli, little_memory, format, ending):
+    written = cli(*SOLVE_ROOKS, format).out
+    assert len(written) > text_files.MAX_BYTES
+    options = ["--variant", "rooks", "-c", "q[0] + q[7] != 1", "--format", "json"]
+    ran = cli("check", "-", *options, stdin=written.replace("\n", ending))
+    assert found(ran) == [(board, board[0] + board[7] != 1) for board in ROOKS]
 
 
-def test_line_numbers_and_the_base_hold_across_a_long_file(cli, shelved):
-    boards = [[1, 3, 5, 0, 2, 4]] * 300 + [[0, 1, 2, 3, 4, 5]] + [[1, 3, 5, 0, 2, 4]] * 300
-    ran = cli("check", "-", stdin="Boards\n" + "".join(spaced(b, ",", 1) + "\n" for b in boards))
-    assert ran.out.splitlines()[0].startswith("Board 301 (line 302): same diagonal")
-    assert ran.out.endswith("1 of 601 boards failed.\n")
+def test_line_numbers_and_the_base_hold_across_a_long_file(cli, little_memory):
+    many = (spaced([1, 3, 5, 0, 2, 4], ",", 1) + "\n") * 40_000
+    ran = cli("check", "-", stdin=f"Boards\n{many}1,2,3,4,5,6\n{many}")
+    assert ran.out.splitlines()[0].startswith("Board 40001 (line 40002): same diagonal")
+    assert ran.out.endswith("1 of 80,001 boards failed.\n")
     assert "1-based" in ran.err
-    assert shelved
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["0 1 2 x 4 5", "0 1 2 3 4 6", "0 1 2 3 4 50"])
-def test_a_bad_line_late_in_a_long_file_leaves_no_report(cli, shelved, tmp_path, line):
-    lines = [*map(spaced, ROOKS)]
-    lines[600] = line
+def test_a_bad_line_late_in_a_long_file_leaves_no_report(cli, tmp_path, line):
+    text = "0 1 2 3 4 5\n" + "1 3 5 0 2 4\n" * 24_999 + f"{line}\n"
     for options in ([], ["--format", "json"], ["-o", tmp_path / "report.txt"]):
-        ran = cli("check", "-", *options, stdin="\n".join(lines))
+        ran = cli("check", "-", *options, stdin=text)
         assert ran[:2] == (2, "")
-        assert "standard input: line 601: " in ran.err
+        assert "standard input: line 25001: " in ran.err
     assert not [*tmp_path.iterdir()]
 
 
-@pytest.mark.parametrize("format", ["leetcode", "json"])
-def test_a_long_list_that_is_cut_short_is_not_a_pass(cli, shelved, format):
-    written = cli("solve", 6, "--variant", "rooks", "--engine", "scan", "--format", format).out
-    cut = "".join(written.splitlines(keepends=True)[:500])
-    assert cli("check", "-", "--variant", "rooks", stdin=cut)[:2] == (2, "")
+LINES_OF_JSON = "[1,3,5,0,2,4],\n" * 50_000
+LINES_OF_LEETCODE = f"{json.dumps(drawn(FIRST).split(), separators=',:')},\n" * 20_000
+
+
+@pytest.mark.parametrize(
+    ("head", "lines", "tail"),
+    [
+        ('{"solutions": [\n', LINES_OF_JSON, ""),
+        ("[", LINES_OF_LEETCODE, ""),
+        ('{"q": [1, 3, 0, 2], "others": {"all": [\n', LINES_OF_JSON, "[0,1,2,3,4,5]]}}"),
+        ('{"q": [1, 3, 0, 2]}\n' + " " * 2**18 + "\n", LINES_OF_JSON, ""),
+    ],
+    ids=["json cut short", "leetcode cut short", "under another key", "outside the object"],
+)
+def test_a_long_list_that_is_cut_short_or_misplaced_is_not_a_pass(cli, head, lines, tail):
+    assert cli("check", "-", stdin=head + lines + tail)[:2] == (2, "")
+
+
+def test_each_answer_in_json_has_its_own_size(cli):
+    answers = [{"rows": 2, "columns": k, "solutions": [[[0, 0], [1, k - 1]]]} for k in (4, 3)]
+    ran = cli("check", "-", "--queens", 2, stdin="\n".join(map(json.dumps, answers)))
+    assert ran.out == "2 valid boards.\n"

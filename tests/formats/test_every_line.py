@@ -4,11 +4,10 @@ import json
 import re
 
 import pytest
-from test_board_files import BAD, FIRST, ROOKS, SECOND, found, matrix, shelved, spaced  # noqa: F401
+from test_board_files import BAD, FIRST, ROOKS, SECOND, found, matrix, spaced
 from test_problem_files import meaning
 
 from cp_queens import InputError, Problem, compare, load
-from cp_queens.formats import text as text_files
 
 FOUR = ["AABB", "ACBB", "DDCB", "DDCC"]
 FIVE = ["AABBB", "ACBBD", "CCCBD", "EEDDD", "EEDDD"]  # its one solution is 3 0 2 4 1
@@ -151,10 +150,11 @@ def test_the_note_lists_the_skipped_lines_and_columns(cli):
     assert "lines 1, 6 as title" in cli("export", "-", stdin=f"Quiz\n{lines(FOUR)}# end").err
 
 
-def test_a_header_holds_for_all_of_a_long_file(cli, shelved, monkeypatch):  # noqa: F811
-    monkeypatch.setattr(text_files, "MAX_BYTES", 10**6)
-    text = "q5,q4,q3,q2,q1,q0\n" + lines((board[::-1] for board in ROOKS), ",")
-    assert [b for b, _ in found(cli("check", "-", "--format", "json", stdin=text))] == ROOKS
+@pytest.mark.slow
+def test_a_header_holds_for_all_of_a_long_file(cli):
+    text = "q7,q6,q5,q4,q3,q2,q1,q0\n" + lines((board[::-1] for board in ROOKS), ",")
+    ran = cli("check", "-", "--variant", "rooks", "--format", "json", stdin=text)
+    assert [board for board, _ in found(ran)] == ROOKS
 
 
 def listed(base=0):
@@ -309,12 +309,11 @@ def test_a_late_change_of_encoding_is_refused(file):
         load(file(b"8\n#" + b" " * 2**22 + b"\xe9\n"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_the_sample_for_the_encoding_ends_on_a_whole_character(cli, file, monkeypatch, encoding):
-    path = file((".👑..\n...👑\n👑...\n..👑.\n\n" * 9).encode(encoding))
-    for size in range(100, 140, 4):
-        monkeypatch.setattr(text_files, "_SAMPLE", size)
-        assert cli("check", path).out == "9 valid boards.\n"
+@pytest.mark.parametrize("shift", ["", " "])
+def test_a_character_may_lie_across_the_end_of_the_first_4_mib(file, encoding, shift):
+    assert load(file(f"8\n# {shift}{'👑' * 2**20}".encode(encoding))) == Problem(8)
 
 
 @pytest.mark.parametrize("odd", "\u2028\u2029\x85")

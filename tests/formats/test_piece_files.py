@@ -1,13 +1,16 @@
 """Pieces on the command line and in files."""
 
 import json
+from itertools import permutations, product
 
 import pytest
 from helpers import ROOT
 from piece_problems import random_piece_case
+from test_board_files import little_memory  # noqa: F401
 
 from cp_queens import Constraint, GridProblem, InputError, Piece, Problem, compare, load, solve
 from cp_queens.formats.own.problem_file import write_toml
+from cp_queens.formats.own.writers import WRITERS
 from cp_queens.problems.groups import KINDS, legend_of, letters_of
 
 GIRAFFE = Piece("giraffe", rides=[(2, 0)], leaps=[(4, 1), (1, 1)])
@@ -184,6 +187,14 @@ def test_check_reads_back_every_format(seed, cli, file):
         "# two tries\r\nC = camel\r\nK . .\r\n. . C\r\n. K .\r\n. . C",
         "0,0=king 1,2=camel\n----------\nb2=King c1=camel\n==========\n",
         '["K..", "..C"]\n{"board": [[1, 2, "camel"],\n [0, 1, "king"]]}',
+        "My boards\nSolution 1:\nK,,\n,,C\n\nSolution 2:\n,K,\n,,C\nDone",
+        "+-+-+-+\n|K| | |\n| | |C|\n+-+-+-+\n| |K| |\n| | |C|\n+-+-+-+\n",
+        "K - -\n- - C  # fine\n\n- K -\n- - C\n",
+        "First: 0,0=king, 1,2=camel\nSecond: b2=king; c1=camel\n",
+        "[(0, 0, 'king'), (1, 2, 'camel')]\n[(0, 1, 'king'), (1, 2, 'camel')]\n",
+        '[["K..", // first\n"..C"],\n[".K.", "..C"]]',
+        '{"found": ["K..", "..C"], "seconds": 1.5}\n{"found": [".K.", "..C"]}',
+        "0,0=king 1,2=camel\nK..\n..C\n\n0,1=king 1,2=camel\n.K.\n..C\n",
     ],
 )
 def test_check_reads_several_boards_of_pieces(text, cli):
@@ -202,6 +213,49 @@ def test_check_reads_several_boards_of_pieces(text, cli):
 def test_only_a_single_blank_line_is_the_empty_position(text, boards, cli):
     ran = cli("check", "-", "--problem", 2, "--piece", "king", stdin=text)
     assert ran.out.startswith(f"{boards} valid board")
+
+
+@pytest.mark.parametrize(
+    "text", ["1 0 2", "2 1 3", "(0,1) (1,0) (2,2)", "010\n100\n001", ".*.\n*..\n..*", "b3 a2 c1"]
+)
+def test_a_single_group_is_read_in_every_form_that_queens_are(text, cli):
+    ran = cli("check", "-", "--problem", 3, "--piece", "rook=3", "--format", "json", stdin=text)
+    assert ran.json["boards"][0]["squares"] == [[0, 1, "rook"], [1, 0, "rook"], [2, 2, "rook"]]
+
+
+def test_fen_states_its_own_height(cli):
+    ran = cli("check", "-", "--problem", "2x3", "--queens", "any", stdin="Q2/3/Q2/3")
+    assert (ran.code, "the board is 4 x 3" in ran.out) == (1, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", ["board", "squares", "leetcode", "json", "fen"])
+def test_many_boards_of_pieces_are_streamed(cli, little_memory, format):  # noqa: F811
+    names = ["black:knight", "white:king", "white:pawn"]
+    boards = [
+        sorted([*square, name] for square, name in zip(squares, names, strict=True))
+        for squares in permutations(product(range(3), range(13)), 3)
+    ]
+    layout = GridProblem(3, 13, pieces=dict.fromkeys(names, 1)).layout
+    batch = layout.batch([[layout.literal(*piece) for piece in board] for board in boards])
+    written = b"".join(WRITERS[format]([batch], layout, lambda: {"status": "complete"})).decode()
+    assert len(written) > 600_000
+    rules = ["--allow-attacks", *(word for name in names for word in ("--piece", f"{name}=1"))]
+    ran = cli("check", "-", "--problem", "3x13", *rules, "--format", "json", stdin=written)
+    assert [board["squares"] for board in ran.json["boards"]] == boards
+
+
+@pytest.mark.parametrize("text", ["p2/1P1", "p..\n.P.", "p2/1P1 w - - 0 1"])
+def test_p_is_a_pawn_in_fen_and_in_a_drawing(cli, text):
+    ran = cli("check", "-", "--piece", "pawn", "--armies", 2, "--format", "json", stdin=text)
+    (board,) = ran.json["boards"]
+    assert (board["squares"], ran.code) == ([[0, 0, "black:pawn"], [1, 1, "white:pawn"]], 1)
+
+
+def test_a_princess_keeps_p_where_there_is_no_pawn(cli):
+    ran = cli("check", "-", "--piece", "princess", "--format", "json", stdin="P..\n...")
+    assert ran.json["boards"][0]["squares"] == [[0, 0, "princess"]]
+    assert "P is not for princess" in cli("check", "-", "--piece", "princess", stdin="P2/3").err
 
 
 def test_a_position_prints_the_letters_of_its_pieces():
@@ -225,12 +279,17 @@ def test_a_drawing_gives_its_own_size(cli):
         ("0,0=king 0,0=camel\n", MIXED, "square 0,0 is listed twice"),
         ("0,0=king 2,0=camel\n", MIXED, "off the board"),
         ("0,0=king 1,2=rook\n", MIXED, "no piece here is 'rook'"),
-        ("0,0=king\n1 3 0 2\n", MIXED, "line 2: cannot read"),
+        ("0,0=king\n1 3 0 2\n", MIXED, "line 2: each piece needs its group"),
+        ("0,0=king 1,2=camel\n0,0=king 1;2=camel\n", MIXED, "line 2: cannot read"),
+        ("K.. is my try\n", "--problem 1x3 --piece king", "line 1: cannot read"),
+        ("K2/2k is my try\nK2/2k\n", KINGS, "line 1: cannot read"),
+        ("K..\nZZZ\n", MIXED, "no piece is marked 'Z'"),
+        ("100\n001\n", MIXED, "needs its group"),
         ("0,0=king\n", f"{MIXED} --input-format columns", "--input-format columns"),
         ('[[0, 0, "king"], [1, 2, 3]]', MIXED, "board 1: a piece is"),
         ('{"solutions": [], "solutions": []}', MIXED, "a key twice"),
         ('[[0, 0, "king"]', MIXED, "not valid JSON"),
-        ("", MIXED, "no boards"),
+        ("", MIXED, "the file is empty"),
         ("0,0=white:king\n", KINGS, "add --problem"),
         ("0,0=knight 1,2=knight\n", "--problem 2x3", "it names pieces"),
         ('[[0, 0, "knight"], [1, 2, "knight"]]', "--problem 2x3", "knight"),

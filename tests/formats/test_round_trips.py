@@ -15,6 +15,8 @@ RULES = [
     "--piece knight=1",
     "--piece king --wall 0,0",
     "--piece bishop --armies 2 --allow-attacks",
+    "--piece pawn --armies 2",
+    "--piece counter --piece princess --piece pawn=1",
     "--piece camel=1 --piece blocker",
 ]
 CLASSIC = [f"{n} --variant rooks" for n in (1, 2, 3, 4, 9, 10, 11)]

@@ -22,7 +22,7 @@ from cp_queens.cli.ranges import sizes_in
 from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.runner import Format, as_json, finish, run_task
 from cp_queens.errors import InputError, plural
-from cp_queens.formats.text import blaming
+from cp_queens.formats.text import errors_at
 from cp_queens.numerals import digits, json_text
 from cp_queens.observer import Observer
 from cp_queens.problems.formula import Score
@@ -135,14 +135,14 @@ def _count_each(
 ) -> int:
     """Count one size after another, until one does not finish. Returns the exit code."""
     for n in (sizes[0], sizes[-1]):  # options that suit both ends will seldom fail in between
-        with blaming(f"n = {n}"):
+        with errors_at(f"n = {n}"):
             rules.of_size(n)
     totals: list[Count] = []
     refusal = None
     with rules.destination(output) as out, out.observer.searching() as observer:
         for n in sizes:
             try:
-                with blaming(f"n = {n}"):
+                with errors_at(f"n = {n}"):
                     total = task(rules.of_size(n), observer)
             except InputError as error:
                 if not totals:

@@ -1,1 +1,1 @@
-"""Other people's files: as they type them, and as their programs save them."""
+"""Reads problems as other people type them, and as their programs save them."""

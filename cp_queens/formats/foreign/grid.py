@@ -1,168 +1,143 @@
-"""A grid as a problem: a position of queens and blocked squares, a matrix, or coloured regions."""
+"""Reads a grid as a problem: a position, a matrix of 0 and 1, or coloured regions."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import product
-from math import isqrt
 
 from cp_queens.errors import InputError, quoted
-from cp_queens.formats import cells
+from cp_queens.formats import fen
 from cp_queens.formats.board_setup import Setup
-from cp_queens.formats.brackets import Atom, Brackets, ListItem, atoms, pairs, parse_brackets
-from cp_queens.formats.cells import BLOCKED, FREE, POSITION, QUEENS, TextLine, numbered, splits
-from cp_queens.formats.foreign import grid_finder
-from cp_queens.formats.foreign.grid_finder import GridRow, TextGrid
-from cp_queens.formats.reading import Level, Reading, Request, based_square, region_rules
+from cp_queens.formats.cells import (
+    BLOCKED,
+    COMMENT,
+    FREE,
+    POSITION,
+    QUEENS,
+    WALLS,
+    TextLine,
+    numbered_lines,
+    without_comment,
+    without_point,
+)
+from cp_queens.formats.foreign.grid_finder import find_grids
+from cp_queens.formats.foreign.grid_lists import grids_in_lists, starts_a_list
+from cp_queens.formats.foreign.grid_rows import GridRow, TextGrid, symbols_in
+from cp_queens.formats.foreign.titles import stars_in_titles
+from cp_queens.formats.reading import Level, Reading, Request, region_rules
 from cp_queens.formats.remarks import Remark, on_titles
-from cp_queens.formats.text import blaming, line_numbers
-from cp_queens.problems.board import Square
+from cp_queens.formats.text import errors_at, line_numbers
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.rules import Block, Place
 
-WALLS = frozenset("Ww█")
-_COLOURED_QUEENS = {"Q": "white:queen", "♕": "white:queen", "q": "black:queen", "♛": "black:queen"}
 MATRICES: Mapping[str, tuple[str, str]] = {
     "matrix": (".Q", "a matrix of 0 and 1"),
     "allowed": ("x.", "a mask with 1 for an allowed square"),
     "blocked": (".x", "a mask with 1 for a blocked square"),
     "walls": (".W", "a mask with 1 for a wall"),
 }
-"""What 0 and 1 stand for, by the names that --input-format takes."""
+"""The marks for 0 and 1, and the words for the note, by the names that --input-format takes."""
 
-ROW_LIST = re.compile(
-    r"""\[\s*($|[\]\["'])|\[(?![A-Za-z]{3}[^\]]*\]$)[^\]]*(,|[^\]]{999}|\b\w \w\b)"""
-)
-"""The first line of a list of rows, and not a title such as [Level 3]."""
-
-_SPELLED = {"null": "", "None": "", "false": "0", "False": "0", "true": "1", "True": "1"}
+_COLOURED_QUEENS = {"Q": "white:queen", "♕": "white:queen", "q": "black:queen", "♛": "black:queen"}
+_SIZES = re.compile(r"(?P<n>[0-9]+)(\s+[0-9]+){1,2}")
 
 
 def grid_levels(text: str) -> list[Level]:
-    lines = list(numbered(text))
-    starts = (i for i, line in enumerate(lines) if ROW_LIST.match(line.text.strip()[:1000]))
-    start = next(starts, None)
-    grids = grid_finder.find_grids(lines) if start is None else _in_brackets(lines, start)
-    return [partial(_read_grid, grid) for grid in grids]
+    """Find the grids in a text, whether they are drawn or listed."""
+    return [partial(_read_grid, grid) for grid in _grids(list(numbered_lines(text)))]
+
+
+def _grids(lines: list[TextLine]) -> list[TextGrid]:
+    for index, line in enumerate(lines):
+        if starts_a_list(line.text):
+            return grids_in_lists(lines[:index], lines[index:])
+    return find_grids(lines)
+
+
+def is_fen(lines: list[str]) -> bool:
+    """Look for FEN at the top. With no number beside a slash, it is a grid on one line."""
+    return any(_fen_ranks(line) and re.search("[0-9]/|/[0-9]", line) for line in lines[:3])
 
 
 def fen_levels(text: str) -> list[Level]:
-    """A position on each line. The other lines are titles above the first, or comments."""
+    """Find a position on each line. The other lines are titles above the first, or comments."""
     grids: list[TextGrid] = []
     titles: list[TextLine] = []
-    for line in numbered(text):
-        if ranks := cells.fen_ranks(line.number, cells.without_comment(line.text.strip())):
-            grids.append(TextGrid([GridRow(line.number, [*rank]) for rank in ranks], None, titles))
-        elif cells.COMMENT.match(line.text) or not (grids or "/" in line.text):
+    for line in numbered_lines(text):
+        may_be_a_title = not grids and "/" not in line.text
+        if ranks := _fen_ranks(line.text):
+            fen.need_only_queens(line.number, ranks)
+            fen.need_even_ranks(line.number, ranks)
+            rows = [GridRow(line.number, list(rank)) for rank in ranks]
+            grids.append(TextGrid(rows, titles=titles))
+        elif may_be_a_title or COMMENT.match(line.text):
             titles.append(line)
         else:
             raise InputError(f"line {line.number}: cannot read {quoted(line.text)} as FEN")
     return [partial(_read_grid, grid) for grid in grids]
 
 
+def _fen_ranks(text: str) -> list[str]:
+    ranks = fen.fen_ranks(without_comment(text.strip()))
+    return ranks if fen.is_plainly_fen(ranks) else []
+
+
 def _read_grid(grid: TextGrid, request: Request) -> Reading:
-    first, n = grid.rows[0], len(grid.rows)
-    could_be_sizes = re.fullmatch(r"([0-9]+)(\s+[0-9]+){1,2}", first.text)
-    if could_be_sizes and int(could_be_sizes[1]) > n and not request.input_format:
+    first = grid.rows[0]
+    n = len(grid.rows)
+    sizes = _SIZES.fullmatch(first.text)
+    if sizes and int(sizes["n"]) > n and not request.input_format:
         raise InputError(
             f"line {first.line}: {quoted(first.text)} could be the size of a larger board, in a "
             f"format that cpqueens does not know, or a row of a grid of {n} (--input-format grid)"
         )
-    remarks: list[Remark | str] = [f"ignoring {grid.ignored}"] if grid.ignored else []
+    remarks: list[Remark | str] = []
+    if grid.ignored:
+        remarks.append(f"ignoring {grid.ignored}")
     if grid.titles:
         remarks.append(on_titles(line_numbers(line.number for line in grid.titles)))
     return interpret(grid, request)._replace(remarks=tuple(remarks))
 
 
-def _in_brackets(lines: list[TextLine], start: int) -> list[TextGrid]:
-    items = parse_brackets(lines[start:])
-    if len(items) == 1 and isinstance(items[0], Brackets):
-        items = items[0].items
-    elif stray := next((item for item in items if isinstance(item, Atom)), None):
-        raise InputError(f"line {stray.line}: {quoted(stray.text)} is outside the brackets")
-    if not items:
-        raise InputError("the list of rows is empty")
-    above = [GridRow(k, list(line), line) for k, line, _ in cells.without_frames(lines[:start])]
-    if len(items) > 1 and all(map(_is_a_whole_grid, items)):
-        return [
-            grid_finder.with_asides(rows_of(i.items), above)
-            for i in items
-            if isinstance(i, Brackets)
-        ]
-    rows = rows_from_squares(items) or rows_of(items)
-    texts = atoms(Brackets(0, items)) or []
-    if len(texts) == len(rows) > 1 and all(t.isdigit() and len(t) < len(rows) for t in texts):
-        raise InputError("this is a list of columns, not a grid; to verify a board, use check")
-    return [grid_finder.with_asides(rows, above)]
-
-
-def _is_a_whole_grid(item: ListItem) -> bool:
-    parts = item.items if isinstance(item, Brackets) else []
-    rows = [_cells(part) if isinstance(part, Atom) else atoms(part) or [] for part in parts]
-    return (
-        len(rows) > 2
-        and all(len(row) == len(rows) for row in rows)
-        and grid_finder.is_a_level(rows)
-    )
-
-
-def rows_from_squares(regions: list[ListItem]) -> list[GridRow]:
-    """From a list of regions that are each a list of squares; none from any other list."""
-    lists = [region.items if isinstance(region, Brackets) else [] for region in regions]
-    if not all(squares and isinstance(squares[0], Brackets) for squares in lists):
-        return []
-    listed = [pairs(region) for region in regions]
-    base = int(all(0 not in pair for squares in listed for _, pair in squares))
-    n = isqrt(sum(map(len, listed)) - 1) + 1
-    names: dict[Square, str] = {}
-    for name, squares in enumerate(listed, 1):
-        for line, pair in squares:
-            if (square := based_square(pair, n, base, "these squares", line)) in names:
-                raise InputError(f"line {line}: [{pair[0]},{pair[1]}] comes twice in the regions")
-            names[square] = str(name)
-    for r, c in product(range(n), repeat=2):
-        if (r, c) not in names:
-            raise InputError(f"line {regions[0].line}: [{r + base},{c + base}] is in no region")
-    return [GridRow(regions[0].line, [names[r, c] for c in range(n)]) for r in range(n)]
-
-
-def rows_of(items: list[ListItem]) -> list[GridRow]:
-    """From a list of rows, each a string or a list of cells, or from one list of all the cells."""
-    rows = [GridRow(item.line, _cells(item)) for item in items]
-    flat = grid_finder.folded(
-        [_SPELLED.get(text, text) for text in atoms(Brackets(0, items)) or []]
-    )
-    if flat and grid_finder.is_a_level(flat) and all(len(row.cells) != len(rows) for row in rows):
-        return [GridRow(items[r * len(flat)].line, row) for r, row in enumerate(flat)]
-    return rows
-
-
-def _cells(row: ListItem) -> list[str]:
-    if isinstance(row, Atom):
-        return next(splits(row.text))[1]
-    if (texts := atoms(row)) is None:
-        raise InputError(f"line {row.line}: a row holds lists; a problem is a single grid")
-    return [_SPELLED.get(cell, cell) for cell in texts]
-
-
 def interpret(grid: TextGrid, request: Request) -> Reading:
-    rows = [row._replace(cells=[*map(cells.whole, row.cells)]) for row in grid.rows]
-    symbols = {cell for row in rows for cell in row.cells}
-    stars = grid_finder.stars_in(grid.titles, len(rows), request)
-    if grid.stars and stars and stars != grid.stars:
-        raise InputError(f"it gives both {grid.stars} and {stars} stars; say which with --stars")
-    stars = grid.stars or stars
-    setup = request.setup.over(stars=None if stars == 1 else stars)
+    """Return the problem that a grid shows. Its symbols tell which kind of grid it is."""
+    rows = [row._replace(cells=[without_point(cell) for cell in row.cells]) for row in grid.rows]
+    setup = request.setup.over(stars=_stars(grid, request))
+    symbols = symbols_in(rows)
     if symbols <= {"0", "1", ""}:
-        return _matrix(rows, setup, _kind_of_matrix(rows, request))
+        return _matrix(rows, setup, _kind_of_matrix(rows, request.input_format))
     if request.input_format in ("matrix", "allowed"):
         raise InputError(f"--input-format {request.input_format} needs a grid of 0 and 1")
-    says_position = request.input_format in ("walls", "blocked")
-    if says_position or symbols <= POSITION or not symbols.isdisjoint([*FREE, *"♛♕"]):
+    is_named_a_position = request.input_format in ("walls", "blocked")
+    if is_named_a_position or symbols <= POSITION or not symbols.isdisjoint([*FREE, *"♛♕"]):
         return _position(rows, setup, request.input_format)
     return _regions(rows, setup)
+
+
+def _stars(grid: TextGrid, request: Request) -> int | None:
+    """Return the stars that the header or the titles give, if they are more than one."""
+    in_titles = stars_in_titles(grid.titles, len(grid.rows), request)
+    if grid.stars and in_titles and in_titles != grid.stars:
+        raise InputError(
+            f"it gives both {grid.stars} and {in_titles} stars; say which with --stars"
+        )
+    stars = grid.stars or in_titles
+    return None if stars == 1 else stars
+
+
+def _kind_of_matrix(rows: list[GridRow], input_format: str | None) -> str:
+    """Return a key of MATRICES. The ones are queens, unless they outnumber the rows."""
+    if input_format and input_format in MATRICES:
+        return input_format
+    ones = sum(row.cells.count("1") for row in rows)
+    if ones > len(rows):
+        raise InputError(
+            f"line {rows[0].line}: the {ones} ones in this grid could be the allowed squares "
+            "(--input-format allowed), the blocked squares (--input-format blocked), or placed "
+            "queens (--input-format matrix); say which"
+        )
+    return "matrix"
 
 
 def _matrix(rows: list[GridRow], setup: Setup, kind: str) -> Reading:
@@ -174,7 +149,7 @@ def _matrix(rows: list[GridRow], setup: Setup, kind: str) -> Reading:
 
 def _position(rows: list[GridRow], setup: Setup, input_format: str | None) -> Reading:
     """Read a grid of queens, walls, and blocked and free squares."""
-    symbols = {cell for row in rows for cell in row.cells}
+    symbols = symbols_in(rows)
     if not symbols <= POSITION | WALLS:
         raise _mixed(rows)
     wall_marks = WALLS | BLOCKED if input_format == "walls" else WALLS
@@ -223,41 +198,35 @@ def _marked_problem(
 
 
 def _shape(rows: list[GridRow]) -> tuple[int, int | None]:
-    return len(rows), None if len(rows) == len(rows[0].cells) else len(rows[0].cells)
-
-
-def _kind_of_matrix(rows: list[GridRow], request: Request) -> str:
-    """The 1s are queens, unless there are more of them than rows."""
-    if request.input_format and request.input_format in MATRICES:
-        return request.input_format
-    if (ones := sum(row.cells.count("1") for row in rows)) > len(rows):
-        raise InputError(
-            f"line {rows[0].line}: the {ones} ones in this grid could be the allowed squares "
-            "(--input-format allowed), the blocked squares (--input-format blocked), or placed "
-            "queens (--input-format matrix); say which"
-        )
-    return "matrix"
+    """Return the height, and the width if it differs."""
+    height, width = len(rows), len(rows[0].cells)
+    return height, None if width == height else width
 
 
 def _regions(rows: list[GridRow], setup: Setup) -> Reading:
-    with blaming(f"line {rows[0].line} to line {rows[-1].line}"):
-        height, width = _shape(rows)
+    height, width = _shape(rows)
+    with errors_at(f"line {rows[0].line} to line {rows[-1].line}"):
         problem = setup.problem(height, width, has_regions=True)
-        is_one_a_row = setup.stars or not (width or setup.needs_a_grid)
-        names = [row.cells for row in rows]
-        regions = region_rules(names, height, width or height, height if is_one_a_row else None)
-    lines = (rows[min(each.squares(problem.layout))[0]].line for each in regions)
-    rules = (replace(each, origin=f"line {k}") for each, k in zip(regions, lines, strict=True))
+        has_a_region_a_row = setup.stars or (width is None and not setup.needs_a_grid)
+        wanted = height if has_a_region_a_row else None
+        regions = region_rules([row.cells for row in rows], height, width or height, wanted)
+    rules = []
+    for region in regions:
+        top, _ = min(region.squares(problem.layout))
+        rules.append(replace(region, origin=f"line {rows[top].line}"))
     return Reading(problem.require(*rules), "a grid of regions")
 
 
 def _mixed(rows: list[GridRow]) -> InputError:
-    """A grid with both free squares and names. The rarer kind is likely the mistake."""
-    free = [(row.line, cell) for row in rows for cell in row.cells if cell in FREE]
-    named = [(row.line, c) for row in rows for c in row.cells if c not in POSITION | WALLS]
+    """Return the error for a grid with both free squares and names. It blames the rarer kind."""
+    cells = [(row.line, cell) for row in rows for cell in row.cells]
+    free = [(line, cell) for line, cell in cells if cell in FREE]
+    named = [(line, cell) for line, cell in cells if cell not in POSITION | WALLS]
     if 0 < len(free) < len(named):
-        return InputError(f"line {free[0][0]}: a square has no region, only {quoted(free[0][1])}")
+        line, cell = free[0]
+        return InputError(f"line {line}: a square has no region, only {quoted(cell)}")
+    line, cell = named[0]
     return InputError(
-        f"line {named[0][0]}: {quoted(named[0][1])} is not a symbol of a position; "
+        f"line {line}: {quoted(cell)} is not a symbol of a position; "
         "write Q for a queen, x for a blocked square, W for a wall and . for a free one"
     )

@@ -1,1 +1,1 @@
-"""What cpqueens writes and reads back."""
+"""The formats that cpqueens writes: its problem files, and its boards."""

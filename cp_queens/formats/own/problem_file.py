@@ -9,7 +9,7 @@ from cp_queens.expressions.migration import with_rows_from_the_top
 from cp_queens.formats.board_setup import CHOICES, Setup
 from cp_queens.formats.own.toml_text import LineFinder, assignment, parse_toml
 from cp_queens.formats.reading import Reading, Request, field_names, region_rules
-from cp_queens.formats.text import blaming, need_room
+from cp_queens.formats.text import errors_at, need_room
 from cp_queens.problems.board import Square, board_size, named_square
 from cp_queens.problems.formula import Formula, checked_data
 from cp_queens.problems.grid import GridProblem
@@ -68,12 +68,12 @@ class _Reader:
         rows = self._rows()
         columns = fields.get("columns")
         # The problem checks these too, but cannot name the line.
-        with blaming(self._lines.of_key("variant")):
+        with errors_at(self._lines.of_key("variant")):
             one_of(fields.get("variant", "classic"), VARIANTS, "variant")
-        with blaming(self._lines.of_key("data")):
+        with errors_at(self._lines.of_key("data")):
             checked_data(fields.get("data", {}))
         walls = self._walls(rows, columns)
-        with blaming(self._lines.of_key("pieces")):
+        with errors_at(self._lines.of_key("pieces")):
             pieces = self._pieces(fields["pieces"]) if "pieces" in fields else []
         choices = {key: fields[key] for key in CHOICES if key in fields}
         choices.update(walls=walls, pieces=pieces)
@@ -87,7 +87,7 @@ class _Reader:
                 continue
             value = self._fields[key]
             kind = CHOICES[key].kind if key in CHOICES else None
-            with blaming(self._lines.of_key(key)):
+            with errors_at(self._lines.of_key(key)):
                 self._need_version(version, key)
                 if kind is bool and not isinstance(value, bool):
                     raise InputError(f"{key} is true or false, not {quoted(value)}")
@@ -108,13 +108,13 @@ class _Reader:
         height = fields.get("rows", fields.get("n"))
         if height is None and isinstance(fields["regions"], list):
             height = len(fields["regions"])
-        with blaming(self._lines.of_key("n" if "n" in fields else "regions")):
+        with errors_at(self._lines.of_key("n" if "n" in fields else "regions")):
             return board_size(height)
 
     def _walls(self, rows: int, columns: int | None) -> list[Square]:
         walls = []
         for line, item in self._items("walls"):
-            with blaming(line):
+            with errors_at(line):
                 row, column, _ = _square(item, GridProblem(rows, columns))
             walls.append((row, column))
         return walls
@@ -198,7 +198,7 @@ class _Reader:
     def _listed_rule(self, key: str, item: Any, line: str, problem: AnyProblem) -> Rule:
         if key == "constraints":
             item = self._migrated(item, line, problem)
-        with blaming(line):
+        with errors_at(line):
             rule = _rule(key, item, problem)
             if isinstance(rule, Place) and rule.group:
                 self._need_version(3, "a group in place")
@@ -209,7 +209,7 @@ class _Reader:
         takes_any_number = isinstance(problem, GridProblem) and not problem.stars
         wanted = None if takes_any_number else layout.rows
         line = self._lines.of_key("regions")
-        with blaming(line):
+        with errors_at(line):
             rules = region_rules(self._fields["regions"], layout.rows, layout.columns, wanted)
         return [replace(rule, origin=line) for rule in rules]
 
@@ -217,7 +217,7 @@ class _Reader:
         line = self._lines.of_key("maximize" if "maximize" in self._fields else "minimize")
         minimize = self._migrated(self._fields.get("minimize"), line, problem)
         maximize = self._migrated(self._fields.get("maximize"), line, problem)
-        with blaming(line):
+        with errors_at(line):
             return with_objective(problem, minimize, maximize)
 
     def _migrated(self, value: Any, line: str, problem: AnyProblem) -> Any:
@@ -315,7 +315,7 @@ def _square(item: Any, problem: AnyProblem) -> tuple[int, int, str]:
 def write_toml(problem: AnyProblem) -> str:
     """Return text that loads back to an equal problem. That is tried, and all else is refused."""
     text = _text(problem)
-    with blaming("this problem cannot be written, since its file would not load"):
+    with errors_at("this problem cannot be written, since its file would not load"):
         need_room(len(text))
         tried = _without_plain_blocks(problem)
         if read_toml(_text(tried), Request()).problem != tried:

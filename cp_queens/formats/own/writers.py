@@ -1,8 +1,12 @@
-"""Boards as text, a batch at a time. NumPy makes the bytes, so writing keeps up with the search."""
+"""Writes boards as text, a batch at a time.
+
+NumPy makes the bytes, so that writing keeps up with the search. Where the parts of a line differ
+in length, they are laid out at a fixed width with NUL as padding, which is then removed.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +18,25 @@ from cp_queens.problems.layout import Layout, RowLayout
 
 Chunks: TypeAlias = Iterator[bytes]
 OutcomeKeys: TypeAlias = Callable[[], Mapping[str, object]]
+"""Gives the keys of JSON that say how the search ended. It is called after the last board."""
 
 MAX_DRAWN_SIZE = 10_000
 _MAX_FEN_SIZE = 99
 _CELLS_PER_CHUNK = 2**18
+
+
+class _Punctuation(NamedTuple):
+    """What a format writes around the rows of a drawing."""
+
+    before_board: bytes = b""
+    before_row: bytes = b""
+    after_row: bytes = b""
+    after_board: bytes = b""
+
+
+_AS_ROWS = _Punctuation(before_board=b"\n", after_row=b"\n")
+_AS_RANKS = _Punctuation(after_row=b"/", after_board=b"\n")
+_AS_STRINGS = _Punctuation(b",\n[", b'"', b'",', b"]")
 
 
 def need_drawable(n: int) -> None:
@@ -28,6 +47,7 @@ def need_drawable(n: int) -> None:
 
 
 def need_chess(layout: Layout) -> None:
+    """Refuse a board or a piece that FEN cannot hold."""
     if max(layout.rows, layout.columns) > _MAX_FEN_SIZE:
         raise InputError(f"FEN is written up to n = {_MAX_FEN_SIZE}; use --format columns")
     if layout.names_pieces and (others := [g.name for g in layout.groups if not is_chess(g)]):
@@ -38,19 +58,21 @@ def need_chess(layout: Layout) -> None:
 
 
 def as_rows(batches: Iterable[Batch], layout: Layout, _: OutcomeKeys) -> Chunks:
+    """Draw the boards with a blank line between them, and the legend of their letters below."""
     is_first = True
     for batch in batches:
-        yield _drawn(batch, layout, b"\n", b"", b"\n", b"")[is_first:]
+        text = _drawn(batch, layout, _AS_ROWS)
+        yield text.removeprefix(b"\n") if is_first else text
         is_first = False
-    if not is_first and layout.names_pieces and (legend := legend_of(layout.groups)):
+    legend = legend_of(layout.groups) if layout.names_pieces else []
+    if legend and not is_first:
         yield "\n".join(["", *legend, ""]).encode()
 
 
 def as_fen(batches: Iterable[Batch], layout: Layout, _: OutcomeKeys) -> Chunks:
-    """The field that places the pieces. It has no mark for a wall."""
+    """Write the field of FEN that places the pieces. It has no mark for a wall."""
     for batch in batches:
-        text = _drawn(batch, layout, b"", b"", b"/", b"\n").replace(b"/\n", b"\n")
-        text = text.replace(b"#", b".")
+        text = _drawn(batch, layout, _AS_RANKS).replace(b"/\n", b"\n").replace(b"#", b".")
         for run in range(layout.columns, 0, -1):
             text = text.replace(b"." * run, b"%d" % run)
         yield text
@@ -58,39 +80,46 @@ def as_fen(batches: Iterable[Batch], layout: Layout, _: OutcomeKeys) -> Chunks:
 
 def as_columns(batches: Iterable[Batch], layout: Layout, _: OutcomeKeys) -> Chunks:
     for batch in batches:
-        yield from _numbers(batch, b" ")
+        yield from _columns(batch, b" ")
 
 
 def as_squares(batches: Iterable[Batch], layout: Layout, _: OutcomeKeys) -> Chunks:
     for batch in batches:
-        yield _pairs(batch, layout, b"", b" ", b"", lambda name: f"={name}")
+        yield _squares(batch, layout, as_lists=False)
 
 
 def as_leetcode(batches: Iterable[Batch], layout: Layout, _: OutcomeKeys) -> Chunks:
-    opened = False
+    """Write a JSON list of boards, each a list of its rows as strings."""
+    is_first = True
     for batch in batches:
-        text = _drawn(batch, layout, b",\n[", b'"', b'",', b"]").replace(b",]", b"]")
-        yield text if opened else b"[" + text[2:]
-        opened = True
-    yield b"]\n" if opened else b"[]\n"
+        text = _drawn(batch, layout, _AS_STRINGS).replace(b",]", b"]")
+        yield b"[" + text.removeprefix(b",\n") if is_first else text
+        is_first = False
+    yield b"[]\n" if is_first else b"]\n"
 
 
 def as_json(batches: Iterable[Batch], layout: Layout, outcome: OutcomeKeys) -> Chunks:
-    """The outcome is known only after the boards, so it stands after them. The head waits for the
-    first board, since a terminal holds notices back while a line is open."""
-    head = json.dumps(layout.size_keys)[:-1].encode() + b', "solutions": ['
-    opener = head + b"\n["
+    """Write one object: the size, a line for each board, and then how the search ended.
+
+    The head waits for the first board, since a terminal holds notices back while a line is open.
+    """
+    head = json.dumps(layout.size_keys).removesuffix("}").encode() + b', "solutions": ['
+    before = b"\n["
     for batch in batches:
-        lines = (
-            _numbers(batch, b",")
-            if has_columns(layout)
-            else [_pairs(batch, layout, b"[", b",", b"]", lambda name: f",{json.dumps(name)}")]
-        )
-        for chunk in lines:
-            ends_a_board = chunk.endswith(b"\n")
-            yield opener + chunk.removesuffix(b"\n").replace(b"\n", b"],\n[") + b"]" * ends_a_board
-            head, opener = b"", b",\n[" * ends_a_board
-    yield head + b"], " + json.dumps(outcome())[1:].encode() + b"\n"
+        if has_columns(layout):
+            chunks: Iterable[bytes] = _columns(batch, b",")
+        else:
+            chunks = [_squares(batch, layout, as_lists=True)]
+        for chunk in chunks:
+            text = head + before + chunk.removesuffix(b"\n").replace(b"\n", b"],\n[")
+            head = b""
+            if chunk.endswith(b"\n"):
+                yield text + b"]"
+                before = b",\n["
+            else:  # in the middle of a huge board
+                yield text
+                before = b""
+    yield head + b"], " + json.dumps(outcome()).removeprefix("{").encode() + b"\n"
 
 
 WRITERS: Mapping[str, Callable[[Iterable[Batch], Layout, OutcomeKeys], Chunks]] = {
@@ -107,67 +136,72 @@ def has_columns(layout: Layout) -> bool:
     return isinstance(layout, RowLayout)
 
 
-def _drawn(
-    batch: Batch, layout: Layout, head: bytes, before: bytes, after: bytes, tail: bytes
-) -> bytes:
-    """Each board between `head` and `tail`, and each of its rows between `before` and `after`."""
-    row = before + b"." * layout.columns + after
-    empty = np.frombuffer(bytearray(head + row * layout.rows + tail), np.uint8)
-    row_starts = len(head) + len(before) + len(row) * np.arange(layout.rows)
+def _drawn(batch: Batch, layout: Layout, marks: _Punctuation) -> bytes:
+    """Return the drawings of the boards: copies of the empty one, with the pieces put on them."""
+    row = marks.before_row + b"." * layout.columns + marks.after_row
+    board = marks.before_board + row * layout.rows + marks.after_board
+    empty = np.frombuffer(bytearray(board), np.uint8)
+    row_starts = len(marks.before_board + marks.before_row) + len(row) * np.arange(layout.rows)
     for r, c in layout.walls:
         empty[row_starts[r] + c] = ord("#")
     text = np.tile(empty, (len(batch), 1))
     if has_columns(layout):
         np.put_along_axis(text, row_starts + batch, ord("Q"), axis=1)
     else:
-        owners, squares = np.nonzero(batch)[0], layout.square_numbers(batch)
+        boards = np.nonzero(batch)[0]
+        rows, columns = np.divmod(layout.square_numbers(batch), layout.columns)
         letters = "".join(letters_of(layout.groups)) if layout.names_pieces else "Q"
-        marks = np.frombuffer(letters.encode(), np.uint8)[(batch[batch > 0] - 1) % len(letters)]
-        text[owners, row_starts[squares // layout.columns] + squares % layout.columns] = marks
+        groups = (batch[batch > 0] - 1) % len(letters)
+        text[boards, row_starts[rows] + columns] = np.frombuffer(letters.encode(), np.uint8)[groups]
     return text.tobytes()
 
 
-def _pairs(
-    batch: Batch,
-    layout: Layout,
-    before: bytes,
-    between: bytes,
-    after: bytes,
-    naming: Callable[[str], str],
-) -> bytes:
-    """A line for each board, with `row,column` for each piece, and its group if it has one."""
+def _squares(batch: Batch, layout: Layout, *, as_lists: bool) -> bytes:
+    """Return a line for each board, with pieces as `0,1=knight`, or as `[0,1,"knight"]`."""
     squares, groups = np.divmod(batch - 1, len(layout.groups))
-    rows, columns = np.divmod(squares, layout.columns)
     if has_columns(layout):
-        rows, columns = np.broadcast_to(np.arange(layout.rows), batch.shape), batch
+        rows = np.broadcast_to(np.arange(layout.rows), batch.shape)
+        columns = batch
+    else:
+        rows, columns = np.divmod(squares, layout.columns)
 
-    def fixed(text: bytes) -> NDArray[np.uint8]:
+    def for_each_piece(text: bytes) -> NDArray[np.uint8]:
         return np.broadcast_to(np.frombuffer(text, np.uint8), (*batch.shape, len(text)))
 
     width = len(str(max(layout.rows, layout.columns) - 1))
-    parts = (fixed(between + before), _digits(rows, width), fixed(b","), _digits(columns, width))
-    names = []
+    parts = [
+        for_each_piece(b",[" if as_lists else b" "),
+        _digits(rows, width),
+        for_each_piece(b","),
+        _digits(columns, width),
+    ]
     if layout.names_pieces:
-        padded = np.array([naming(group.name).encode() for group in layout.groups])  # with NUL
-        names = [padded.view(np.uint8).reshape(len(padded), -1)[groups]]
-    text = np.concatenate([*parts, *names, fixed(after)], axis=2)
-    text[rows < 0] = text[:, 0, 0] = 0
+        names = [f",{json.dumps(g.name)}" if as_lists else f"={g.name}" for g in layout.groups]
+        padded = np.array([name.encode() for name in names])
+        parts.append(padded.view(np.uint8).reshape(len(names), -1)[groups])
+    if as_lists:
+        parts.append(for_each_piece(b"]"))
+    text = np.concatenate(parts, axis=2)
+    text[rows < 0] = 0  # where a board has fewer pieces
+    text[:, 0, 0] = 0  # no separator comes before the first piece
     ends = np.full((len(batch), 1), ord("\n"), np.uint8)
     return np.hstack([text.reshape(len(batch), -1), ends]).tobytes().translate(None, b"\0")
 
 
 def _digits(numbers: NDArray[np.integer], width: int) -> NDArray[np.uint8]:
-    """A new last axis for each number's digits, with NUL in place of leading zeros."""
+    """Return each number's digits along a new last axis, with NUL in place of leading zeros."""
     text = np.empty((*numbers.shape, width), np.uint8)
     for place in range(width):
         rest = numbers // 10**place
-        text[..., width - 1 - place] = (rest % 10 + ord("0")) * ((rest > 0) | (place == 0))
+        is_written = (rest > 0) | (place == 0)
+        text[..., width - 1 - place] = (rest % 10 + ord("0")) * is_written
     return text
 
 
-def _numbers(batch: Batch, separator: bytes) -> Chunks:
-    """A line for each board. A chunk may end in the middle of a huge one."""
-    n, cells = batch.shape[1], batch.ravel()
+def _columns(batch: Batch, separator: bytes) -> Chunks:
+    """Yield a line of columns for each board. A chunk may end in the middle of a huge one."""
+    n = batch.shape[1]
+    cells = batch.ravel()
     width = len(str(n - 1))
     for start in range(0, len(cells), _CELLS_PER_CHUNK):
         numbers = cells[start : start + _CELLS_PER_CHUNK]
