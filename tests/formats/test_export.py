@@ -2,7 +2,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from xml.etree import ElementTree
 
 import pytest
@@ -41,6 +41,18 @@ def gecode_boards(problem, *flags):
     return sorted(tuple(map(int, line.split())) for line in answers(gecode(problem, *flags)))
 
 
+def gecode_solutions(case):
+    """Return all that Gecode finds, in the oracle's form."""
+    listed = []
+    for line in answers(gecode(case.problem, "-a")):
+        if case.by_rows:
+            pieces = [(row, column, "") for row, column in enumerate(line.split())]
+        else:
+            pieces = re.findall(r"(\d+),(\d+)=?(\S*)", line)
+        listed.append(tuple((int(r), int(c), group or "queen") for r, c, group in pieces))
+    return sorted(listed)
+
+
 def exportable(seed, family):
     """Return the oracle of a random problem without Python, whose numbers fit in 32 bits."""
     case = random_oracle(seed, family).case
@@ -55,14 +67,22 @@ def exportable(seed, family):
 )
 def test_gecode_lists_what_brute_force_does(seed, family):
     oracle = exportable(seed, family)
-    listed = []
-    for line in answers(gecode(oracle.case.problem, "-a")):
-        if family == "rows":
-            pieces = [(row, column, "") for row, column in enumerate(line.split())]
-        else:
-            pieces = re.findall(r"(\d+),(\d+)=?(\S*)", line)
-        listed.append(tuple((int(r), int(c), group or "queen") for r, c, group in pieces))
-    assert sorted(listed) == oracle.solutions
+    assert gecode_solutions(oracle.case) == oracle.solutions
+
+
+@pytest.mark.slow
+@needs_minizinc
+@pytest.mark.parametrize("feature", ["pawn", "counter", "directed=True", "lines(", " on("])
+def test_gecode_and_sat_agree_with_brute_force_on(feature):
+    oracles = (exportable(seed, "pieces") for seed in range(1000, 1600))
+    with_feature = (each for each in oracles if each.solutions and feature in each.case.source())
+    sample = list(islice(with_feature, 6))
+    assert len(sample) == 6
+    for oracle in sample:
+        positions = solve(oracle.case.problem, engine="sat")
+        by_sat = [tuple((*s, group) for s, group in each.pieces.items()) for each in positions]
+        assert sorted(by_sat) == oracle.solutions, oracle.case.source()
+        assert gecode_solutions(oracle.case) == oracle.solutions, oracle.case.source()
 
 
 @needs_minizinc
