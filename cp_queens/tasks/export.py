@@ -11,7 +11,7 @@ from cp_queens.errors import InputError, one_of
 from cp_queens.formats.export.cpsat import write_cpsat
 from cp_queens.formats.export.dimacs import dimacs_lines
 from cp_queens.formats.export.minizinc import write_minizinc
-from cp_queens.formats.own.problem_file import write_toml
+from cp_queens.formats.own.problem_writer import write_toml
 from cp_queens.formats.puzzlink import write_address, write_pzprv3
 from cp_queens.model.lowering import lower
 from cp_queens.model.passes.linear import linear_expressions_as_counts

@@ -17,7 +17,7 @@ from cp_queens.engines.sat.cnf import Cnf, check_size
 from cp_queens.errors import DisagreementError, plural
 from cp_queens.formats.export.dimacs import dimacs_lines
 from cp_queens.formats.export.proof_folder import ProofFolder
-from cp_queens.formats.own.problem_file import write_toml
+from cp_queens.formats.own.problem_writer import write_toml
 from cp_queens.formats.own.writers import as_json
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Batch, as_batch

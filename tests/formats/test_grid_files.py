@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from test_board_files import little_memory  # noqa: F401
 
 from cp_queens import GridProblem, InputError, Position, Problem, at, check, load, q
-from cp_queens.formats.own.problem_file import write_toml
+from cp_queens.formats.own.problem_writer import write_toml
 
 
 @pytest.fixture

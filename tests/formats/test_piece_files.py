@@ -9,7 +9,7 @@ from piece_problems import random_piece_case
 from test_board_files import little_memory  # noqa: F401
 
 from cp_queens import Constraint, GridProblem, InputError, Piece, Problem, compare, load, solve
-from cp_queens.formats.own.problem_file import write_toml
+from cp_queens.formats.own.problem_writer import write_toml
 from cp_queens.formats.own.writers import WRITERS
 from cp_queens.problems.groups import KINDS, legend_of, letters_of
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from cp_queens import InputError, Problem, load
 from cp_queens.formats.board_file import Expected, open_boards
 from cp_queens.formats.load import read_problem
-from cp_queens.formats.own.problem_file import write_toml
+from cp_queens.formats.own.problem_writer import write_toml
 from cp_queens.formats.reading import Request
 from cp_queens.formats.text import File
 

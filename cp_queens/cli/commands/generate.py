@@ -17,7 +17,7 @@ from cp_queens.cli.options import OUTPUT, TimeLimitOption, format_option, option
 from cp_queens.cli.output import destination, names_a_file_type, pick_format
 from cp_queens.cli.runner import EXIT_CODES
 from cp_queens.errors import IncompleteError, InputError, whole_number
-from cp_queens.formats.own.problem_file import write_grid, write_toml
+from cp_queens.formats.own.problem_writer import write_grid, write_toml
 from cp_queens.problems.pieces import VARIANTS
 from cp_queens.puzzles.making import Made
 from cp_queens.puzzles.recipe import Recipe, recipe_for

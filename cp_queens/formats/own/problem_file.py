@@ -1,4 +1,4 @@
-"""Our own problem file, read and written; and a generated problem as a bare grid."""
+"""Our own problem file: its keys, its versions, and its reader."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,33 +7,33 @@ from typing import Any
 from cp_queens.errors import InputError, one_of, quoted, shorten, whole_number
 from cp_queens.expressions.migration import with_rows_from_the_top
 from cp_queens.formats.board_setup import CHOICES, Setup
-from cp_queens.formats.own.toml_text import LineFinder, assignment, parse_toml
+from cp_queens.formats.own.toml_text import LineFinder, parse_toml
 from cp_queens.formats.reading import Reading, Request, field_names, region_rules
-from cp_queens.formats.text import errors_at, need_room
+from cp_queens.formats.text import errors_at
 from cp_queens.problems.board import Square, board_size, named_square
 from cp_queens.problems.formula import Formula, checked_data
 from cp_queens.problems.grid import GridProblem
-from cp_queens.problems.groups import PEACES, PieceGroup, is_known_by_name, stated_groups
-from cp_queens.problems.pieces import VARIANTS, Leap, Piece, Ride
-from cp_queens.problems.problem import AnyProblem, Problem, with_objective
-from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region, Rule, placed
+from cp_queens.problems.groups import PEACES, stated_groups
+from cp_queens.problems.pieces import VARIANTS, Piece
+from cp_queens.problems.problem import AnyProblem, with_objective
+from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Rule, placed
 
 FORMAT_VERSION = 4
 
-_LISTS = {  # the keys that list rules, and the type of each one's rules
+LISTS = {  # the keys that list rules, and the type of each one's rules
     "place": Place,
     "block": Block,
     "exclude_diagonals": ExcludedDiagonal,
     "constraints": Formula,
 }
-_FIRST_KEYS = ("version", "n", "variant", *_LISTS, "regions", "minimize", "maximize", "data")
-_VERSION_OF_KEY = {  # the first version of the format that has each key
+_FIRST_KEYS = ("version", "n", "variant", *LISTS, "regions", "minimize", "maximize", "data")
+VERSION_OF_KEY = {  # the first version of the format that has each key
     **dict.fromkeys(_FIRST_KEYS, 1),
     "rows": 2,
     "columns": 2,
     **{name: choice.version for name, choice in CHOICES.items()},
 }
-_KINDS_OF_VERSION_4 = ("counter", "pawn")  # with directed pieces, they are all that it adds
+KINDS_OF_VERSION_4 = ("counter", "pawn")  # with directed pieces, they are all that it adds
 
 
 def read_toml(text: str, request: Request) -> Reading:
@@ -49,7 +49,7 @@ class _Reader:
         _refuse_newer_version(table)
         self._lines = LineFinder(text)
         keys = ((key, f"{self._lines.of_key(key)}: ") for key in table)
-        self._fields = dict(zip(field_names(keys, _VERSION_OF_KEY), table.values(), strict=True))
+        self._fields = dict(zip(field_names(keys, VERSION_OF_KEY), table.values(), strict=True))
         self._migrated_lines: list[str] = []  # those that had a negative row
         self._mirrored_pieces: list[str] = []
 
@@ -82,7 +82,7 @@ class _Reader:
 
     def _check_settings(self) -> None:
         """Refuse a key that is newer than the file's version, or has the wrong kind of value."""
-        for key, version in _VERSION_OF_KEY.items():
+        for key, version in VERSION_OF_KEY.items():
             if key not in self._fields:
                 continue
             value = self._fields[key]
@@ -147,7 +147,7 @@ class _Reader:
             return (colour, self._own_piece(kind, table)), count
         if "directed" in table:
             raise InputError(f"directed is about rides and leaps, and {quoted(kind)} lists none")
-        if kind.strip().lower() in _KINDS_OF_VERSION_4:
+        if kind.strip().lower() in KINDS_OF_VERSION_4:
             self._need_version(4, f"the kind {kind.strip()}")
         return name, count
 
@@ -178,10 +178,10 @@ class _Reader:
         """
         fields = self._fields
         expressions = str([fields.get(key) for key in ("constraints", "minimize", "maximize")])
-        file_version = max(fields.get("version", 1), *(_VERSION_OF_KEY[key] for key in fields))
+        file_version = max(fields.get("version", 1), *(VERSION_OF_KEY[key] for key in fields))
         for name in fields.get("data", {}):
             newest = 1 if name in expressions else file_version
-            keys = [key for key, version in _VERSION_OF_KEY.items() if version <= newest]
+            keys = [key for key, version in VERSION_OF_KEY.items() if version <= newest]
             if name.lower().removesuffix("s") in (key.removesuffix("s") for key in keys):
                 line = self._lines.of_key(name)
                 raise InputError(f"{line}: {name} is under [data]; move it above, or rename it")
@@ -189,7 +189,7 @@ class _Reader:
     def _rules(self, problem: AnyProblem) -> Iterator[Rule]:
         """Yield the rules in the order of the file, each with its line as its origin."""
         for key in self._fields:
-            if key in _LISTS:
+            if key in LISTS:
                 for line, item in self._items(key):
                     yield self._listed_rule(key, item, line, problem)
             elif key == "regions":
@@ -307,157 +307,3 @@ def _square(item: Any, problem: AnyProblem) -> tuple[int, int, str]:
         case [row, column]:
             return named_square(row, column, problem.layout)
     raise InputError(f'a square is [row, column] or a name such as "d5", not {quoted(item)}')
-
-
-# Writing
-
-
-def write_toml(problem: AnyProblem) -> str:
-    """Return text that loads back to an equal problem. That is tried, and all else is refused."""
-    text = _text(problem)
-    with errors_at("this problem cannot be written, since its file would not load"):
-        need_room(len(text))
-        tried = _without_plain_blocks(problem)
-        if read_toml(_text(tried), Request()).problem != tried:
-            raise InputError("it would be read as a different problem")
-    return text
-
-
-def _without_plain_blocks(problem: AnyProblem) -> AnyProblem:
-    """Leave out the blocks given in numbers, which cannot go wrong and can be half a million."""
-    if any(isinstance(rule, Region) for rule in problem.constraints):
-        return problem  # here a block may be a gap in the grid of regions
-    rules = [rule for rule in problem.constraints if type(rule) is not Block or rule.name]
-    return problem.with_constraints(rules)
-
-
-def _text(problem: AnyProblem) -> str:
-    for rule in problem.constraints:
-        if type(rule) not in (*_LISTS.values(), Region):
-            raise InputError(
-                f"a problem file cannot hold {rule}, which is Python; write it as an expression"
-            )
-    settings = _settings(problem)
-    lines = [assignment("version", _version(problem, settings))]
-    lines += [assignment(key, value) for key, value in settings.items()]
-    for key, kind in _LISTS.items():
-        items = [_item(rule) for rule in problem.constraints if type(rule) is kind]
-        if items:
-            lines.append(assignment(key, items))
-    regions = [rule for rule in problem.constraints if isinstance(rule, Region)]
-    if regions:
-        lines.append(assignment("regions", _region_rows(regions, problem), stacked=True))
-    if problem.objective:
-        lines.append(assignment(problem.objective.sense, problem.objective.formula.text))
-    if problem.data:
-        lines += ["", "[data]"]
-        lines += [assignment(name, value) for name, value in problem.data.items()]
-    return "\n".join(lines) + "\n"
-
-
-def _version(problem: AnyProblem, settings: dict[str, Any]) -> int:
-    """Return the oldest version of the format that can hold a problem."""
-    groups = problem.stated_groups if isinstance(problem, GridProblem) else ()
-    for piece in (group.piece for group in groups):
-        if piece.directed or (piece.name in _KINDS_OF_VERSION_4 and is_known_by_name(piece)):
-            return 4
-    if any(isinstance(rule, Place) and rule.group for rule in problem.constraints):
-        return 3
-    return max(_VERSION_OF_KEY[key] for key in settings)
-
-
-def _settings(problem: AnyProblem) -> dict[str, Any]:
-    """Return the keys that state the empty board."""
-    if not isinstance(problem, GridProblem):
-        return {"n": problem.n, "variant": problem.variant}
-    groups = problem.stated_groups
-    keys: dict[str, Any] = {"rows": problem.rows, "columns": problem.columns}
-    if problem.stars:
-        keys["stars"] = problem.stars
-    if groups:
-        keys["pieces"] = {group.name: _count_and_moves(group) for group in groups}
-    elif problem.stars in (None, 1):  # one star alone would load as a Problem
-        keys["queens"] = problem.queens
-    if problem.armies:
-        keys["armies"] = problem.armies
-    if groups or problem.peace == "alike":
-        keys["peace"] = problem.peace
-    if problem.line_of_sight:
-        keys["line_of_sight"] = True
-    if problem.dominate:
-        keys["dominate"] = True
-    if problem.allow_attacks and "peace" not in keys:
-        keys["allow_attacks"] = True
-    if problem.walls:
-        keys["walls"] = sorted(problem.walls)
-    keys["variant"] = problem.variant
-    return keys
-
-
-def _count_and_moves(group: PieceGroup) -> object:
-    """Return a group's count; for a kind of one's own, in a table with its moves."""
-    piece = group.piece
-    if is_known_by_name(piece):
-        return group.size
-    table: dict[str, object] = {"count": group.size}
-    if piece.rides:
-        table["rides"] = _steps(piece.rides, piece.directed)
-    # Leaps are listed even if there are none, or the name would have to be a known one.
-    table["leaps"] = _steps(piece.leaps, piece.directed)
-    if piece.directed:
-        table["directed"] = True
-    return table
-
-
-def _steps(moves: tuple[Ride, ...] | tuple[Leap, ...], directed: bool) -> list[tuple[int, ...]]:
-    """Return the steps to list. Unless they are directed, one stands for its mirror images too."""
-    if directed:
-        return [(move.rows, move.columns) for move in moves]
-    steps = (tuple(sorted((abs(move.rows), abs(move.columns)))) for move in moves)
-    return list(dict.fromkeys(steps))
-
-
-def _item(rule: Rule) -> object:
-    """Return a rule as an item of its list. A square keeps the name that its user gave it."""
-    match rule:
-        case Formula():
-            return rule.text
-        case ExcludedDiagonal():
-            return [rule.row, rule.column, rule.direction]
-        case Place() if rule.group and rule.name:
-            return f"{rule.name}={rule.group}"
-        case Place() if rule.group:
-            return [rule.row, rule.column, rule.group]
-    assert isinstance(rule, Place | Block)
-    return rule.name or [rule.row, rule.column]
-
-
-def _region_rows(regions: list[Region], problem: AnyProblem) -> list[Any]:
-    """Return the grid of the regions' names. A blocked square that is in none is a #."""
-    layout = problem.layout
-    names = {square: region.name for region in regions for square in region.members}
-    is_disjoint = len(names) == sum(len(region.members) for region in regions)
-    for rule in problem.constraints:
-        if isinstance(rule, Block):
-            names.setdefault((rule.row, rule.column), "#")
-    if not is_disjoint or len(names) != layout.size:
-        raise InputError(f"a problem file holds one whole grid of regions, so not {regions[-1]}")
-    rows = [[names[row, column] for column in range(layout.columns)] for row in range(layout.rows)]
-    if all(len(region.name) == 1 and region.name.isalnum() for region in regions):
-        return ["".join(row) for row in rows]
-    return rows
-
-
-def write_grid(problem: Problem) -> str:
-    """Return a grid of regions with names of one letter, or one of placed and blocked squares."""
-    cells = [["."] * problem.n for _ in range(problem.n)]
-    for rule in problem.constraints:
-        for row, column in rule.squares(problem.layout):
-            cells[row][column] = _mark(rule)
-    return "".join("".join(row) + "\n" for row in cells)
-
-
-def _mark(rule: Rule) -> str:
-    if isinstance(rule, Region):
-        return rule.name
-    return "Q" if isinstance(rule, Place) else "x"
