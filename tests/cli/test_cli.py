@@ -3,11 +3,14 @@ import os
 import signal
 import tracemalloc
 
+import numpy as np
 import pytest
-from helpers import ENGINES, brute_force, is_classic_solution, python, start
+from helpers import ENGINES, brute_force, python, start
 from published import QUEENS
 
+from cp_queens import Problem
 from cp_queens.cli.console import progress_line
+from cp_queens.formats.own.writers import WRITERS
 from cp_queens.search.run.run import Run
 
 
@@ -27,13 +30,15 @@ def test_formats(cli):
     }
 
 
-def test_numbers_survive_chunks_that_end_inside_a_board(cli, monkeypatch):
-    monkeypatch.setattr("cp_queens.formats.own.writers._CELLS_PER_CHUNK", 37)
-    boards = cli("solve", 111, "--limit", 3, "--format", "json").json["solutions"]
-    assert [len(q) for q in boards if is_classic_solution(q)] == [111] * 3
-    assert cli("solve", 111, "--limit", 3).out == "".join(
-        " ".join(map(str, q)) + "\n" for q in boards
-    )
+def test_numbers_survive_chunks_that_end_inside_a_board():
+    boards = np.random.default_rng(0).integers(111, size=(5000, 111), dtype=np.int32)
+    layout = Problem(111).layout
+    chunks = list(WRITERS["columns"]([boards], layout, dict))
+    assert not chunks[0].endswith(b"\n")
+    lines = [" ".join(map(str, board)) for board in boards.tolist()]
+    assert b"".join(chunks).decode().splitlines() == lines
+    as_json = b"".join(WRITERS["json"]([boards], layout, lambda: {"count": 5000}))
+    assert json.loads(as_json)["solutions"] == boards.tolist()
 
 
 @pytest.mark.parametrize("n", [2, 3])

@@ -2,6 +2,7 @@
 
 import ast
 import os
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -66,5 +67,5 @@ def test_type_checkers_see_the_same_names():
         for alias in node.names
     }
     assert {name for _, name in static} == set(cp_queens.__all__)
-    homes = cp_queens._HOMES.items()
-    assert static == {(f"cp_queens.{m}", name) for m, names in homes for name in names.split()}
+    for module, name in static:
+        assert getattr(cp_queens, name) is getattr(import_module(module), name)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.engines.dp.budget import Budget
+from cp_queens.engines.dp.budget import WorkBudget
 from cp_queens.engines.dp.diagrams import Diagrams, Outcome
 from cp_queens.engines.dp.frontier import DEAD
 from cp_queens.engines.dp.rules import FrontierRules
@@ -38,7 +38,7 @@ class Automaton(NamedTuple):
 class AutomatonBuilder:
     """Builds automata that read the literals in one order."""
 
-    def __init__(self, rules: FrontierRules, order: list[int], budget: Budget) -> None:
+    def __init__(self, rules: FrontierRules, order: list[int], budget: WorkBudget) -> None:
         self._rules = rules
         self._budget = budget
         self._position = {literal: position for position, literal in enumerate(order)}

@@ -8,7 +8,7 @@ STATES_PER_PYTHON_STEP = 12  # NumPy handles so many states while Python does on
 _BYTES_PER_PYTHON_STEP = 200
 
 
-class Budget:
+class WorkBudget:
     """Work is counted in states and never timed, so the outcome is the same on every run."""
 
     def __init__(self, megabytes: int) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from cp_queens.engines.dp.budget import Budget
+from cp_queens.engines.dp.budget import WorkBudget
 from cp_queens.engines.dp.rules import FrontierRules
 from cp_queens.engines.protocols import Unsuited
 from cp_queens.expressions.evaluate import apply
@@ -33,7 +33,9 @@ class Vertex(NamedTuple):
 class Diagrams:
     """A store of diagrams that all test the literals in one order."""
 
-    def __init__(self, rules: FrontierRules, position: Mapping[int, int], budget: Budget) -> None:
+    def __init__(
+        self, rules: FrontierRules, position: Mapping[int, int], budget: WorkBudget
+    ) -> None:
         self._rules = rules
         self._position = position
         self._budget = budget

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from cp_queens.engines.dp.automata import AutomatonBuilder
-from cp_queens.engines.dp.budget import Budget
+from cp_queens.engines.dp.budget import WorkBudget
 from cp_queens.engines.dp.decisions import Planner
 from cp_queens.engines.dp.frontier import Edges, first_layer, next_layer
 from cp_queens.engines.dp.ordering import best_ordering
@@ -35,7 +35,7 @@ _SAMPLES_AT_A_TIME = 1000
 class FrontierSearch:
     def __init__(self, job: Job) -> None:
         self._layout = job.model.layout
-        self._budget = Budget(int(job.settings.get("memory", DEFAULT_MEGABYTES)))
+        self._budget = WorkBudget(int(job.settings.get("memory", DEFAULT_MEGABYTES)))
         self._rules = FrontierRules(job.model)
         self._order, bits = best_ordering(self._rules)
         self._head_start = float(job.settings.get("head_start", math.inf))

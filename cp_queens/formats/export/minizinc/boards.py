@@ -16,7 +16,7 @@ Paragraph: TypeAlias = list[str]  # statements and comments; an empty one is lef
 EACH_SQUARE = "r in ROW, c in COLUMN"
 
 
-class Board(Protocol):
+class BoardVariables(Protocol):
     preludes: frozenset[str]  # those of terms.PRELUDES that it uses
 
     def variable(self, number: int) -> Subscript:

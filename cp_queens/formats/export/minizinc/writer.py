@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cp_queens.errors import InputError, printable
 from cp_queens.expressions.definedness import Definedness
 from cp_queens.expressions.tree import Node, conjuncts
-from cp_queens.formats.export.minizinc.boards import Board, Paragraph
+from cp_queens.formats.export.minizinc.boards import BoardVariables, Paragraph
 from cp_queens.formats.export.minizinc.pieces import PieceBoard
 from cp_queens.formats.export.minizinc.rows import RowBoard
 from cp_queens.formats.export.minizinc.squares import SquareBoard
@@ -58,7 +58,7 @@ def write_minizinc(problem: AnyProblem) -> MiniZincModel:
     return MiniZincModel("\n\n".join(texts) + "\n", warning)
 
 
-def _board_of(problem: AnyProblem) -> Board:
+def _board_of(problem: AnyProblem) -> BoardVariables:
     if not isinstance(problem, GridProblem):
         return RowBoard(problem)
     if problem.pieces:
@@ -74,7 +74,7 @@ class _FormulaWriter:
     a condition of its own.
     """
 
-    def __init__(self, problem: AnyProblem, board: Board) -> None:
+    def __init__(self, problem: AnyProblem, board: BoardVariables) -> None:
         self._definedness = Definedness()
         self._conditions = {
             rule: self._conditions_of(rule.tree)
