@@ -19,6 +19,7 @@ CROWNS = (  # the right half of each, in a box from -1 to 1
     [(0, -0.85), (0.45, -0.05), (1, -0.6), (0.8, 0.8), (0, 0.8)],
     [(0, -1), (0.2, -0.1), (0.5, -0.8), (0.55, 0), (1, -0.5), (0.6, 0.6), (0.7, 1), (0, 1)],
 )
+PIECES = ("crown", "star", "hollow star", "cat", "disc", "ring")
 # The least and most of the picture's width that the board takes, and the picture's height to it.
 LAYOUTS = {
     "tight": (0.93, 1.0, 1.0),
@@ -33,6 +34,7 @@ class Shot(NamedTuple):
     grid: list[list[int]] | None  # None if the picture must be refused
     marks: dict[tuple[int, int], str]
     traps: list[str]
+    level: int | None = None  # which of several boards is meant
 
 
 class Style(NamedTuple):
@@ -44,10 +46,15 @@ class Style(NamedTuple):
     ink: float = 1.0  # how dark a thin line is
     corner: float = 0.0
     crown: int = 0
-    crown_size: float = 0.45
-    crown_colour: str = "black"
+    piece_size: float = 0.45
+    piece_colour: str = "black"
     cross_size: float = 0.22
     cross_colour: str = "#222"
+    cross_stroke: float = 0.09  # of the cross's size
+    piece: str = "crown"  # one of PIECES
+    line_colour: tuple[int, int, int] = (0, 0, 0)
+    dashes: int = 0  # in a thin line, along one square
+    chequer: tuple[int, float] = (0, 0.0)  # the grey and the opacity of a layer on the odd squares
 
 
 def palette(n):
@@ -55,35 +62,54 @@ def palette(n):
 
 
 def board(grid, side=50, colours=None, marks=(), hovered=None, striped=(), style=None):
-    """In RGBA, with lines of whole pixels, as a browser draws them."""
+    """Draw a board in RGBA, with lines of whole pixels, as a browser does."""
     n, colours, style = len(grid), colours or palette(12), style or Style()
-    thin, thick, frame = (max(1, round(width * side)) for width in style[:3])
+    frame = max(1, round(style.frame * side))
     at = [round(k * side) + frame // 2 for k in range(n + 1)]
     image = Image.new("RGB", (round(n * side) + frame,) * 2)
-    draw = ImageDraw.Draw(image, "RGBA")
     for r, c in np.ndindex(n, n):
-        shade = 0.8 if (r, c) == hovered else 1
-        colour = tuple(round(shade * value) for value in colours[grid[r][c]])
-        square = Image.new("RGB", (at[c + 1] - at[c], at[r + 1] - at[r]), colour)
+        colour = np.array(colours[grid[r][c]], float)
+        if (r + c) % 2:
+            grey, opacity = style.chequer
+            colour += opacity * (grey - colour)
+        if (r, c) == hovered:
+            colour *= 0.8
+        size = (at[c + 1] - at[c], at[r + 1] - at[r])
+        square = Image.new("RGB", size, tuple(round(value) for value in colour))
         if (r, c) in striped:
-            square.paste("#cb112d", mask=_stripes(square.size))
+            square.paste("#cb112d", mask=_stripes(size))
         if mark := dict(marks).get((r, c)):
-            ink = style.crown_colour if mark == "crown" else style.cross_colour
-            square.paste(ink, mask=_stamp(mark, square.size, style))
+            stamp = _stamp(mark, size, style)
+            square.paste(stamp, mask=stamp)
         image.paste(square, (at[c], at[r]))
-    for r, c in np.ndindex(n, n - 1):
-        for is_turned in (False, True):
-            parts = grid[c][r] != grid[c + 1][r] if is_turned else grid[r][c] != grid[r][c + 1]
-            width, ink = (thick, 1) if parts and style.thick > style.thin else (thin, style.ink)
-            x, end = at[c + 1] - width // 2, width // 2 * (ink == 1)
-            ends = [(x, at[r] - end), (x + width - 1, at[r + 1] - 1 + end)]
-            draw.rectangle([e[::-1] if is_turned else e for e in ends], (0, 0, 0, round(255 * ink)))
+    draw = ImageDraw.Draw(image, "RGBA")
+    _draw_lines(draw, grid, at, side, style)
     whole, radius = (0, 0, image.width - 1, image.height - 1), round(style.corner * side)
-    draw.rounded_rectangle(whole, radius, outline="black", width=frame)
+    draw.rounded_rectangle(whole, radius, outline=style.line_colour, width=frame)
     mask = Image.new("L", image.size)
     ImageDraw.Draw(mask).rounded_rectangle(whole, radius, fill=255)
     image.putalpha(mask)
     return image
+
+
+def _draw_lines(draw, grid, at, side, style):
+    for r, c in np.ndindex(len(grid), len(grid) - 1):
+        for is_turned in (False, True):
+            parts = grid[c][r] != grid[c + 1][r] if is_turned else grid[r][c] != grid[r][c + 1]
+            is_thick = parts and style.thick > style.thin
+            width = max(1, round(side * (style.thick if is_thick else style.thin)))
+            ink = 1 if is_thick else style.ink
+            overhang = width // 2 if ink == 1 else 0
+            strokes = [(at[r] - overhang, at[r + 1] - 1 + overhang)]
+            if style.dashes and not is_thick:
+                starts = np.linspace(at[r], at[r + 1], style.dashes, endpoint=False)
+                strokes = [(y, y + 0.5 * side / style.dashes) for y in starts]
+            x = at[c + 1] - width // 2
+            for top, bottom in strokes:
+                ends = [(x, top), (x + width - 1, bottom)]
+                if is_turned:
+                    ends = [end[::-1] for end in ends]
+                draw.rectangle(ends, (*style.line_colour, round(255 * ink)))
 
 
 def _stripes(size):
@@ -93,17 +119,41 @@ def _stripes(size):
 
 @cache
 def _stamp(mark, size, style):
-    mask = Image.new("L", (200, 200))
-    draw = ImageDraw.Draw(mask)
-    if mark == "crown":
-        half, reach = CROWNS[style.crown], 100 * style.crown_size
-        outline = half + [(-x, y) for x, y in reversed(half)]
-        draw.polygon([(100 + reach * x, 100 + reach * y) for x, y in outline], 255)
+    image = Image.new("RGBA", (200, 200))
+    draw = ImageDraw.Draw(image)
+    if mark == "piece":
+        _draw_piece(draw, style)
     else:
         low, high = 100 - 100 * style.cross_size, 100 + 100 * style.cross_size
+        width = round(4 + 200 * style.cross_stroke * style.cross_size)
         for line in ((low, low, high, high), (low, high, high, low)):
-            draw.line(line, 255, round(4 + 18 * style.cross_size))
-    return mask.resize(size, Image.Resampling.BOX)
+            draw.line(line, style.cross_colour, width)
+    return image.resize(size, Image.Resampling.BOX)
+
+
+def _draw_piece(draw, style):
+    def placed(*points):
+        return [tuple(100 + 100 * style.piece_size * each for each in point) for point in points]
+
+    def mirrored(half):
+        return placed(*half, *((-x, y) for x, y in reversed(half)))
+
+    colour = style.piece_colour
+    if style.piece == "crown":
+        draw.polygon(mirrored(CROWNS[style.crown]), colour)
+    elif style.piece.endswith("star"):
+        radii = [1.05, (0.4, 0.47, 0.55)[style.crown]] * 3
+        turn = math.pi / 5
+        half = [(r * math.sin(k * turn), 0.1 - r * math.cos(k * turn)) for k, r in enumerate(radii)]
+        fill = colour if style.piece == "star" else None
+        draw.polygon(mirrored(half), fill, outline=colour, width=8)
+    elif style.piece == "cat":
+        draw.polygon(mirrored([(0, -0.3), (0.75, -1), (0.9, 0)]), colour)
+        draw.ellipse(placed((-1, -0.7), (1, 1)), colour)
+        draw.ellipse(placed((-0.5, 0.3), (0.5, 0.9)), "white")
+    else:
+        fill = colour if style.piece == "disc" else None
+        draw.ellipse(placed((-1, -1), (1, 1)), fill, outline=colour, width=12)
 
 
 def saved(image, format="PNG", **options):
@@ -112,7 +162,7 @@ def saved(image, format="PNG", **options):
 
 
 @cache
-def _generated(n, seed):
+def generated(n, seed):
     return np.array(grid_of(generate("regions", n, seed=seed).problem))
 
 
@@ -123,7 +173,7 @@ def grid_of(problem):
     return [[names[r, c] for c in range(len(regions))] for r in range(len(regions))]
 
 
-def _with_a_lone_square(grid, kept):
+def with_a_lone_square(grid, kept):
     """The rest of its region goes to the neighbours, as far as they can reach."""
     grid, region = grid.copy(), grid[kept]
     pairs = [(a, b) for a, b in permutations(np.ndindex(grid.shape), 2) if math.dist(a, b) == 1]
@@ -134,7 +184,7 @@ def _with_a_lone_square(grid, kept):
     return grid
 
 
-def _random_style(rng):
+def random_style(rng):
     thin = rng.uniform(0.012, 0.035)
     return Style(
         thin=thin,
@@ -143,14 +193,14 @@ def _random_style(rng):
         ink=rng.choice([1, 1, 0.7, 0.4]),
         corner=rng.choice([0, rng.uniform(0.1, 0.25)]),
         crown=rng.randrange(len(CROWNS)),
-        crown_size=rng.uniform(0.38, 0.68),
-        crown_colour=rng.choice(["black", "black", "#191919", "#c98f0a", "#e7a33e"]),
+        piece_size=rng.uniform(0.38, 0.68),
+        piece_colour=rng.choice(["black", "black", "#191919", "#c98f0a", "#e7a33e"]),
         cross_size=rng.uniform(0.15, 0.36),
         cross_colour=rng.choice(["black", "#222", "#444"]),
     )
 
 
-def _random_colours(rng, n):
+def random_colours(rng, n):
     """Palettes differ between devices. Two regions are at least 30 apart in RGB."""
     while True:
         colours = np.array(rng.sample(palette(rng.randint(n, 12)), n), float)
@@ -181,8 +231,8 @@ def _page(rng, size, left, top, width, traps):
     )
     for k in range(rng.choice([1, 3, 3]) * ("examples" in traps)):
         n = rng.choice([4, 5])
-        marks, stripes = {(1, 0): "crown", (1, 3): "crown"}, [(1, c) for c in range(n * (k > 0))]
-        small = board(_generated(n, k), 7.4 * unit / n, marks=marks, striped=stripes)
+        marks, stripes = {(1, 0): "piece", (1, 3): "piece"}, [(1, c) for c in range(n * (k > 0))]
+        small = board(generated(n, k), 7.4 * unit / n, marks=marks, striped=stripes)
         page.paste(small, (round(left + 8.5 * k * unit), round(below + 6 * unit)), small)
     return page
 
@@ -191,17 +241,17 @@ def random_shot(seed, *, is_cut=False):
     """A generated puzzle of 5 to 12 rows, in a picture 300 to 2,400 pixels wide."""
     rng = random.Random(f"{seed} {is_cut}")
     n, layout = rng.randint(5, 12), rng.choice(list(LAYOUTS))
-    grid = np.rot90(_generated(n, seed // 1000 * 10 + rng.randrange(10)), rng.randrange(4))
+    grid = np.rot90(generated(n, seed // 1000 * 10 + rng.randrange(10)), rng.randrange(4))
     chances = {"dark": 0.4, "marks": 0.6, "hovered": 0.3, "examples": 0.4, "scaled": 0.6}
     traps = [layout, *(trap for trap, chance in chances.items() if rng.random() < chance)]
     squares = list(np.ndindex(n, n))
     if rng.random() < 0.25:  # which `generate` hardly ever makes
-        grid, traps = _with_a_lone_square(grid, rng.choice(squares)), [*traps, "one-square region"]
+        grid, traps = with_a_lone_square(grid, rng.choice(squares)), [*traps, "one-square region"]
     marks = {}
     if "marks" in traps:
         marks |= dict.fromkeys(rng.sample(squares, rng.randrange(n * n)), "cross")
-        marks |= dict.fromkeys(rng.sample(squares, rng.randint(1, n)), "crown")
-    style, hovered = _random_style(rng), rng.choice(squares) if "hovered" in traps else None
+        marks |= dict.fromkeys(rng.sample(squares, rng.randint(1, n)), "piece")
+    style, hovered = random_style(rng), rng.choice(squares) if "hovered" in traps else None
     traps += ["rounded"] * bool(style.corner) + ["thin lines only"] * (style.thin == style.thick)
 
     least, most, shape = LAYOUTS[layout]
@@ -209,7 +259,7 @@ def random_shot(seed, *, is_cut=False):
     final = 300 * 8 ** rng.random() if layout != "desktop" else rng.uniform(1280, 2400)
     drawn = max(350 / share, final * rng.uniform(0.6, 1.6)) if "scaled" in traps else final
     side = min(drawn, 2400) * share / (n + style.frame)
-    picture = board(grid, side, _random_colours(rng, n), marks, hovered, style=style)
+    picture = board(grid, side, random_colours(rng, n), marks, hovered, style=style)
     width = picture.width
     size = round(width / share), round(width / share * shape)
     left, top = rng.randint(0, size[0] - width), rng.randint(0, (size[1] - width) // 2)
@@ -231,10 +281,10 @@ def random_shot(seed, *, is_cut=False):
         image = image.resize(scaled, Image.Resampling[blend])
     kind = rng.choice(["PNG", "PNG", "JPEG", "JPEG", "JPEG", "WebP", "palette", "alpha", "EXIF"])
     traps += [kind, f"n = {n}"]
-    return Shot(_stored(rng, image, kind), None if is_cut else grid.tolist(), marks, traps)
+    return Shot(stored(rng, image, kind), None if is_cut else grid.tolist(), marks, traps)
 
 
-def _stored(rng, image, kind):
+def stored(rng, image, kind):
     quality = rng.randint(50, 95)
     if kind == "palette":
         return saved(image.quantize(256) if quality > 60 else image.convert("P"))  # or dithered
@@ -253,7 +303,7 @@ def verdict(shot, path):
     """One of "right", "refused" and "wrong", and why. A mark missed or misread is wrong too."""
     path.write_bytes(shot.content)
     try:
-        problem = load(path, moves=shot.grid is not None)
+        problem = load(path, moves=shot.grid is not None, level=shot.level)
     except InputError as error:
         return "refused", str(error).removeprefix(f"{path}: ")
     if shot.grid is None:
@@ -261,7 +311,7 @@ def verdict(shot, path):
     order = list(dict.fromkeys(name for row in shot.grid for name in row))
     if grid_of(problem) != [[order.index(name) for name in row] for row in shot.grid]:
         return "wrong", "the regions differ"
-    names = {Place: "crown", Block: "cross"}
+    names = {Place: "piece", Block: "cross"}
     marks = {(m.row, m.column): names[type(m)] for m in problem.constraints if type(m) in names}
     if marks != shot.marks:
         return "wrong", f"the marks differ: {sorted(marks.items() ^ shot.marks.items())[:4]}"

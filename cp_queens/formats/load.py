@@ -153,8 +153,9 @@ def read_problem(file: File, request: Request, level: int | None = None) -> Read
     """Read the only problem in a file, or the level that is asked for."""
     levels = levels_in(file, request, level)
     if len(levels) > 1:
+        noun = "boards" if file.picture else "levels"
         raise InputError(
-            f"{file.name}: it has {len(levels):,} levels, and not a single problem; "
+            f"{file.name}: it has {len(levels):,} {noun}, and not a single problem; "
             "take one with --level K"
         )
     (read,) = levels.values()
@@ -173,7 +174,8 @@ def levels_in(
     with errors_at(file.name):
         levels = _find_levels(file, request)
         if level is not None and whole_number(level, "the level", least=1) > len(levels):
-            raise InputError(f"it has {plural(len(levels), 'level')}, so no level {quoted(level)}")
+            noun = "board" if file.picture else "level"
+            raise InputError(f"it has {plural(len(levels), noun)}, so no level {quoted(level)}")
     readers: dict[str, Callable[[], Reading]] = {}
     for number, each in enumerate(levels, 1):
         if level in (None, number):
@@ -184,7 +186,7 @@ def levels_in(
 
 def _find_levels(file: File, request: Request) -> list[Level]:
     if file.picture:
-        return [partial(_read_picture, file.picture)]
+        return _picture_levels(file.picture, request)
     if _EXPORTED.match(file.text):
         raise InputError("this is a model or a picture; only TOML from export loads back")
     reader = READERS.get(request.input_format or "") or _reader_of(file)
@@ -194,16 +196,17 @@ def _find_levels(file: File, request: Request) -> list[Level]:
     return levels
 
 
-def _read_picture(content: bytes, request: Request) -> Reading:
+def _picture_levels(content: bytes, request: Request) -> list[Level]:
+    """Return a level for each board in a picture."""
     if request.input_format:
         raise InputError(
             f"this is a picture, and --input-format {request.input_format} is for text"
         )
     need_extra("reading a screenshot", "PIL", "Pillow", "image")
     need_extra("reading a screenshot", "scipy", "SciPy", "image")
-    from cp_queens.formats.screenshot.reader import read_screenshot
+    from cp_queens.formats.screenshot.reader import screenshot_levels
 
-    return read_screenshot(content, request)
+    return screenshot_levels(content)
 
 
 def _read(name: str, level: Level, request: Request) -> Reading:

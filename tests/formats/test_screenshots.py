@@ -2,23 +2,28 @@
 
 import csv
 import io
+import random
 import struct
 import sys
 import zlib
 from collections import Counter
 
+import numpy as np
 import pytest
-from drawn_games import Style, board, grid_of, palette, random_shot, saved, verdict
+from drawn_games import PIECES, Style, board, grid_of, palette, random_shot, saved, verdict
+from drawn_traps import TRAPS, trapped_shot
 from helpers import ROOT, listed
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
 
-from cp_queens import InputError, Problem, load
+from cp_queens import InputError, Problem, count, load
 
 ROWS = ["AABBBC", "ADDBCC", "ADEBCC", "ADDFFC", "AAFFFC", "AAAFCC"]
 GRID = [["ABCDEF".index(name) for name in row] for row in ROWS]
 PUZZLE = Problem(6, variant="no-touch").regions(ROWS)
-MARKS = {(0, 1): "cross", (2, 2): "crown", (5, 5): "cross"}
+MARKS = {(0, 1): "cross", (2, 2): "piece", (5, 5): "cross"}
 PLAYED = PUZZLE.block(0, 1).place(2, 2).block(5, 5)
+WHITE = [(255, 255, 255)] * 9
+THIN = Style(thick=0.02, frame=0.02)
 
 
 def on_paper(*boards, paper="white"):
@@ -105,6 +110,137 @@ def test_an_unknown_mark_stops_only_hint(cli, picture):
     assert (ran.code, "what is on 1,1 is neither" in ran.err) == (2, True)
 
 
+@pytest.mark.parametrize("depths", [(2, 2, 2, 2), (6, 6, 6, 6), (-3, 0, 3, 6), (5, 5, 0, 0)])
+@pytest.mark.parametrize("colours", [None, WHITE], ids=["colours", "none"])
+def test_a_board_may_be_cropped_on_or_inside_its_frame(picture, colours, depths):
+    page = on_paper(board(GRID, colours=colours))  # the frame is 4 pixels wide
+    assert load(picture(ImageOps.crop(page, tuple(20 + depth for depth in depths)))) == PUZZLE
+
+
+def test_the_note_says_when_the_frame_is_missing(cli, picture):
+    assert "taken as whole" in cli("export", picture(ImageOps.crop(board(GRID), 6))).err
+    assert "taken as whole" not in cli("export", picture(board(GRID))).err
+
+
+@pytest.mark.parametrize("gap", [0, 12])
+def test_an_advertisement_is_no_row(picture, gap):
+    page = Image.new("RGB", (301, 420))
+    page.paste(board(GRID, style=THIN._replace(line_colour=(255, 255, 255), ink=0.2)), (0, 40))
+    advertisement = Image.frombytes("RGB", (40, 2), random.Random(1).randbytes(240))
+    page.paste(advertisement.resize((301, 60)), (0, 341 + gap))
+    assert load(picture(page)) == PUZZLE
+
+
+@pytest.mark.parametrize(
+    ("paper", "style"),
+    [
+        ((255, 255, 255), Style()),
+        ((205, 205, 200), Style(ink=0.2)),
+        ((255, 255, 255), Style(dashes=7)),
+        ((20, 20, 20), Style(line_colour=(240, 240, 240), ink=0.4)),
+    ],
+    ids=["plain", "pale lines on grey", "dashes", "dark"],
+)
+def test_a_board_without_colours_is_read_by_its_thick_lines(picture, paper, style):
+    page = on_paper(board(GRID, colours=[paper] * 6, style=style), paper=paper)
+    assert load(picture(page, "JPEG")) == PUZZLE
+
+
+def test_the_number_of_stars_is_never_guessed(cli, picture):
+    path = picture(board(GRID, colours=WHITE))
+    assert "assuming 1 star (give --stars K" in cli("export", path).err
+    note = cli("export", path, "--stars", "2").err
+    assert "2 stars in each row" in note
+    assert "assuming" not in note
+
+
+@pytest.mark.parametrize("chequer", [(0, 0.05), (0, 0.2), (255, 0.25)])
+def test_two_shades_to_a_region(picture, chequer):
+    assert load(picture(board(GRID, style=THIN._replace(chequer=chequer)))) == PUZZLE
+
+
+@pytest.mark.parametrize("size", [0.6, 0.84])
+@pytest.mark.parametrize("piece", PIECES)
+def test_stars_and_large_pieces_are_marks(picture, piece, size):
+    style = Style(piece=piece, piece_size=size, cross_size=size - 0.2, cross_stroke=0.2)
+    assert load(picture(board(GRID, marks=MARKS, style=style)), moves=True) == PLAYED
+
+
+def test_a_large_red_ring_is_not_taken_for_stripes(picture):
+    style = Style(piece="ring", piece_size=0.78, piece_colour="#c03020")
+    assert load(picture(board(GRID, marks=MARKS, style=style)), moves=True) == PLAYED
+
+
+@pytest.mark.parametrize("colours", [None, WHITE], ids=["colours", "none"])
+def test_several_boards_are_levels_in_reading_order(cli, picture, colours):
+    grids = [GRID, GRID[::-1], [row[::-1] for row in GRID]]
+    page = Image.new("RGB", (480, 480), "white")
+    for grid, corner in zip(grids, [(10, 25), (238, 10), (10, 255)], strict=True):
+        page.paste(board(grid, 36, colours), corner)
+    path = picture(page)
+    for level, grid in enumerate(grids, 1):
+        expected = Problem(6, variant="no-touch").regions([[*map(str, row)] for row in grid])
+        assert grid_of(load(path, level=level)) == grid_of(expected)
+    ran = cli("solve", path)
+    assert ran.code == 2
+    assert "it has 3 boards" in ran.err
+    assert "--level K" in ran.err
+
+
+@pytest.mark.parametrize("gap", [4, 9, 30])
+def test_a_board_does_not_run_on_into_the_next(picture, gap):
+    page = Image.new("RGB", (680, 344), "white")
+    page.paste(board(GRID), (20, 20))
+    page.paste(board(NESTED), (324 + gap, 20))
+    path = picture(page)
+    assert load(path, level=1) == PUZZLE
+    assert grid_of(load(path, level=2)) == NESTED
+
+
+def test_a_table_beside_the_board_is_no_level(picture):
+    assert load(picture(on_paper(board(GRID, 60, WHITE, style=THIN), board(GRID)))) == PUZZLE
+
+
+def long_text():
+    info = PngImagePlugin.PngInfo()
+    info.add_text("Comment", "x" * 2_000_000, zip=True)
+    return info
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"exif": b"Exif\0\0not a TIFF header"},
+        {"exif": b"Exif\0\0MM\0*\0\0"},
+        {"icc_profile": bytes(3_000_000)},
+        {"pnginfo": long_text()},
+    ],
+    ids=["bad EXIF", "short EXIF", "large profile", "long text"],
+)
+def test_metadata_does_not_damage_a_png(file, options):
+    assert load(file(saved(board(GRID), **options))) == PUZZLE
+
+
+def test_a_scan_with_sixteen_bits_of_grey(picture):
+    grey = np.array(board(GRID, colours=WHITE, style=Style(line_colour=(30, 30, 30))).convert("L"))
+    assert load(picture(Image.fromarray(grey.astype(np.uint16) * 257))) == PUZZLE
+
+
+def sudoku():
+    image = board([[r // 3 * 3 + c // 3 for c in range(9)] for r in range(9)], 40, WHITE)
+    draw = ImageDraw.Draw(image)
+    for k in range(0, 81, 3):
+        place = (21 + 40 * (k % 9), 21 + 40 * (k // 9))
+        draw.text(place, str(1 + k % 7), "black", ImageFont.load_default(26), anchor="mm")
+    return image
+
+
+def with_a_loose_line():
+    image = board(GRID, colours=WHITE)
+    image.paste("black", (2, 251, 52, 254))
+    return image
+
+
 def covered(box):
     page = on_paper(board(GRID))
     page.paste("white", box)
@@ -116,8 +252,11 @@ NESTED = [[max(r, c) for c in range(6)] for r in range(6)]
 REFUSED = {
     "blank": (lambda: Image.new("RGB", (300, 200), "teal"), "no board was found"),
     "one pixel": (lambda: Image.new("P", (1, 1)), "no board was found"),
-    "no colours": (lambda: board(GRID, colours=[(255, 255, 255)] * 6), "no board was found"),
-    "two boards": (lambda: on_paper(board(GRID), board(NESTED)), "several boards"),
+    "a table": (lambda: board(GRID, colours=WHITE, style=THIN), "no board was found"),
+    "a Sudoku": (sudoku, "Sudoku"),
+    "a loose line": (with_a_loose_line, "between 4,0 and 5,0 closes no region"),
+    "few regions": (lambda: board([[0, 0, 1, 1, 2]] * 5, colours=WHITE), "enclose 3 regions"),
+    "two boards": (lambda: on_paper(board(GRID), board(NESTED)), "2 boards"),
     "half a row": (lambda: board(GRID).crop((0, 0, 304, 280)), "cut off at the bottom"),
     "half a column": (lambda: board(GRID).crop((20, 0, 304, 304)), "cut off at the left"),
     "a whole row": (lambda: board(GRID).crop((0, 0, 304, 253)), "5 by 6 squares, so it is cut"),
@@ -176,6 +315,43 @@ def test_real_screenshots(corpus):
 
 
 @pytest.mark.slow
+def test_real_boards_without_colours(corpus):
+    folder = corpus / "screenshots" / "black-and-white"
+    with open(folder / "answers.csv") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 2
+    for row in rows:
+        problem = load(folder / row["file"], stars=int(row["stars"]))
+        assert count(problem, engine="cp").value == 1
+        for square in row["squares"].split():
+            problem = problem.place(*map(int, square.split(",")))
+        assert count(problem, engine="cp").value == 1
+
+
+@pytest.mark.slow
+def test_drawn_pictures_of_the_corpus(corpus):
+    folder = corpus / "typed" / "pictures"
+    paths = sorted(folder.glob("*.png"))
+    assert len(paths) == 7
+    for path in paths:
+        level = 2 if path.name.startswith("two-boards") else None
+        assert listed(load(path, level=level)) == [(1, 3, 5, 2, 0, 4)], path.name
+    for name in ("star-as-a-mark.png", "large-piece-on-a-square.png"):
+        assert load(folder / name, moves=True) == load(folder / name).place(0, 1)
+
+
+@pytest.mark.slow
+def test_pictures_from_other_sources(tmp_path):
+    shots = [trapped_shot(seed) for seed in range(60)]
+    assert {shot.traps[0] for shot in shots} == set(TRAPS)
+    outcomes = Counter(verdict(shot, tmp_path / "shot")[0] for shot in shots)
+    assert outcomes["right"] >= 59
+    assert not outcomes["wrong"]
+    for seed in range(30):
+        assert verdict(trapped_shot(seed, is_cut=True), tmp_path / "shot")[0] == "refused", seed
+
+
+@pytest.mark.slow
 def test_generated_puzzles_with_every_trap(tmp_path):
     shots = [random_shot(seed) for seed in range(100)]
     assert len({trap for shot in shots for trap in shot.traps}) == 26
@@ -193,14 +369,34 @@ def test_a_cut_along_a_thick_line_is_no_frame(picture, sliver):
         load(picture(page.crop((72 - sliver, 72 - sliver, *page.size))))
 
 
-@pytest.mark.parametrize("sliver", [-4, 3])
-def test_only_a_board_that_fills_the_picture_needs_no_frame(picture, sliver):
-    style = Style(thick=0.02, frame=0.02)
-    assert load(picture(board(GRID, style=style))) == PUZZLE
-    around = [[0] * 8, *([0, *row, 0] for row in GRID), [0] * 8]
-    part = board(around, style=style).crop((50 - sliver,) * 2 + (351 + sliver,) * 2)
-    with pytest.raises(InputError, match="cut off"):
-        load(picture(part))
+def test_squares_beyond_a_thin_line_show_a_cut(picture):
+    larger = board(np.pad(GRID, 1, mode="edge"), style=THIN)
+    with pytest.raises(InputError, match="may be cut off"):
+        load(picture(larger.crop((47, 47, 354, 354))))
+
+
+def test_a_line_that_is_thick_in_places_shows_a_cut(picture):
+    larger = board(np.pad(GRID, 1))
+    with pytest.raises(InputError, match="may be cut off"):
+        load(picture(larger.crop((52, 52, 353, 353))))
+
+
+def test_a_margin_on_the_other_sides_shows_a_cut(picture):
+    page = on_paper(board(np.pad(GRID, (0, 1))))
+    with pytest.raises(InputError, match="may be cut off"):
+        load(picture(page.crop((0, 0, 319, 319))))
+
+
+def test_paper_over_a_board_without_colours_is_no_margin(picture):
+    page = on_paper(board(np.pad(GRID, (0, 1)), colours=WHITE))
+    page.paste("white", (325, 0, *page.size))
+    page.paste("white", (0, 325, *page.size))
+    with pytest.raises(InputError, match="may be cut off"):
+        load(picture(page))
+
+
+def test_a_board_that_fills_the_picture_needs_no_frame(picture):
+    assert load(picture(board(GRID, style=THIN))) == PUZZLE
 
 
 @pytest.mark.slow

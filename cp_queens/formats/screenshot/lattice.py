@@ -16,7 +16,7 @@ from cp_queens.formats.screenshot.arrays import Array, connected_components
 # The change of colour that counts as an edge. Pale lines need a low one, and noise a high one.
 _EDGE_THRESHOLDS = (3, 7, 15, 35)
 _LEAST_PATCH_AREA = 30  # in pixels
-_MOST_PATCHES = 1000
+_MOST_PATCHES = 3000
 _LEAST_GROUP = 5  # patches
 
 
@@ -43,6 +43,11 @@ class Axis(NamedTuple):
         """Tell whether the two have half a square or more in common."""
         return min(self.end, other.end) - max(self.start, other.start) >= self.pitch / 2
 
+    def is_in_step(self, other: "Axis") -> bool:
+        """Tell whether the lines of the other lie where these would go on."""
+        steps = (other.start - self.start) / self.pitch
+        return bool(abs(steps - round(steps)) < 0.1)
+
 
 class Lattice(NamedTuple):
     """The lines between the rows of a grid, and those between its columns."""
@@ -51,8 +56,15 @@ class Lattice(NamedTuple):
     columns: Axis
     patch_area: float  # of the patches that it was fitted to
 
+    @property
+    def area(self) -> float:
+        return (self.rows.end - self.rows.start) * (self.columns.end - self.columns.start)
+
     def overlaps(self, other: "Lattice") -> bool:
         return self.rows.overlaps(other.rows) and self.columns.overlaps(other.columns)
+
+    def is_in_step(self, other: "Lattice") -> bool:
+        return self.rows.is_in_step(other.rows) and self.columns.is_in_step(other.columns)
 
 
 class _Patches(NamedTuple):
@@ -75,8 +87,9 @@ def find_lattices(image: Image.Image, scale: int) -> list[Lattice]:
     lattices = []
     for threshold in _EDGE_THRESHOLDS:
         for group in _side_by_side(_square_patches(edges < threshold)):
-            if _is_colourful(pixels, group):
-                lattices.append(_fit_lattice(_Patches(group.centres * scale, group.sides * scale)))
+            for grid in _in_step(group):
+                patches = _Patches(grid.centres * scale, grid.sides * scale)
+                lattices.append(_fit_lattice(patches, image.height, image.width))
     return sorted(lattices, key=lambda lattice: -lattice.patch_area)
 
 
@@ -101,7 +114,7 @@ def _square_patches(is_flat: Array) -> _Patches:
     largest = np.argsort(-areas, kind="stable")[:count]
     new_labels = np.zeros(len(areas), np.int32)
     new_labels[largest] = np.arange(1, count + 1)
-    boxes = ndimage.find_objects(new_labels[labels])
+    boxes = ndimage.find_objects(new_labels.take(labels))
 
     centres = []
     sides = []
@@ -128,32 +141,65 @@ def _side_by_side(patches: _Patches) -> list[_Patches]:
     return [patches.take(group) for group in groups if len(group) >= _LEAST_GROUP]
 
 
+def _in_step(patches: _Patches) -> list[_Patches]:
+    """Split a group into grids, in each of which neighbours are one pitch apart.
+
+    Two boards that stand close together form one group, but the gap puts them out of step.
+    """
+    grids = []
+    while len(patches.sides) >= _LEAST_GROUP:
+        steps = np.abs(patches.centres[:, None] - patches.centres) / _rough_pitches(patches)
+        are_in_step = ((steps < 0.1) | (np.abs(steps - 1) < 0.1)).all(axis=2)
+        largest = max(connected_components(are_in_step), key=len)
+        if len(largest) < _LEAST_GROUP:
+            break
+        grids.append(patches.take(largest))
+        patches = patches.take(np.delete(np.arange(len(patches.sides)), largest))
+    return grids
+
+
+def _rough_pitches(patches: _Patches) -> Array:
+    """Return the usual distance between neighbours, down and across. A picture may be stretched."""
+    offsets = np.abs(patches.centres[:, None] - patches.centres)
+    distances = offsets.max(axis=2)
+    np.fill_diagonal(distances, np.inf)
+    nearest = max(1.0, np.median(distances.min(axis=1)))
+    pitches = np.full(2, nearest)
+    for axis, of_neighbours in enumerate(offsets[distances < 1.5 * nearest].T):
+        steps = of_neighbours[of_neighbours > nearest / 2]
+        if len(steps):
+            pitches[axis] = np.median(steps)
+    return pitches
+
+
 def _differences(values: Array) -> Array:
     """Return the matrix of the distances between each two values."""
     return np.asarray(np.abs(np.subtract.outer(values, values)))
 
 
-def _is_colourful(pixels: Array, patches: _Patches) -> bool:
-    """Tell whether the patches differ in colour, as those of a keyboard or a table do not."""
-    y, x = (patches.centres - 0.3 * patches.sides[:, None]).astype(int).T  # clear of any mark
-    return bool(np.ptp(pixels[y, x], axis=0).max() > 20)
-
-
-def _fit_lattice(patches: _Patches) -> Lattice:
+def _fit_lattice(patches: _Patches, height: int, width: int) -> Lattice:
     y, x = patches.centres.T
-    distances = np.maximum(_differences(y), _differences(x))
-    to_nearest = np.sort(distances, axis=1)[:, 1]
-    pitch = float(np.median(to_nearest))
-    return Lattice(_fit_axis(y, pitch), _fit_axis(x, pitch), float((patches.sides**2).sum()))
+    down, across = _rough_pitches(patches)
+    side = float(np.median(patches.sides))
+    rows = _fit_axis(y, down, side, height)
+    columns = _fit_axis(x, across, side, width)
+    return Lattice(rows, columns, float((patches.sides**2).sum()))
 
 
-def _fit_axis(centres: Array, rough_pitch: float) -> Axis:
+def _fit_axis(centres: Array, rough_pitch: float, side: float, length: int) -> Axis:
     """Number the row that each centre is in, and fit a straight line from numbers to centres."""
     centres = np.sort(centres)
+    # One patch alone in an outer row may be an icon beside the board.
+    if centres[1] - centres[0] > rough_pitch / 2:
+        centres = centres[1:]
+    if centres[-1] - centres[-2] > rough_pitch / 2:
+        centres = centres[:-1]
     steps = np.diff(centres, prepend=centres[0])
     numbers = np.cumsum(np.rint(steps / rough_pitch))
     squares = int(numbers[-1]) + 1
     if squares == 1:
         return Axis(centres.mean() - rough_pitch / 2, rough_pitch, 1)
-    pitch, first_centre = np.polyfit(numbers, centres, 1)
+    # The end of the picture may have cut a patch short, and so moved its centre.
+    is_cut = np.minimum(centres, length - centres) < side / 2
+    pitch, first_centre = np.polyfit(numbers, centres, 1, w=np.where(is_cut, 0.1, 1))
     return Axis(first_centre - pitch / 2, pitch, squares)

@@ -6,7 +6,7 @@ the clusters lie well apart, and there is one for each row.
 """
 
 from collections import Counter
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.linalg import norm
@@ -14,10 +14,9 @@ from numpy.linalg import norm
 from cp_queens.errors import InputError, plural
 from cp_queens.formats.reading import connected_parts
 from cp_queens.formats.screenshot.arrays import Array, connected_components
-from cp_queens.formats.screenshot.lines import Pair
+from cp_queens.formats.screenshot.chequer import in_one_shade, is_chequered
+from cp_queens.formats.screenshot.lines import Pair, Regions, square_name
 from cp_queens.problems.board import Square
-
-Regions: TypeAlias = dict[Square, int]
 
 _TOLERANCES = (3, 5, 8, 12, 17, 24)  # distances in RGB; a noisier picture needs a larger one
 _UNDER_POINTER = 0.8  # the share of its brightness that a square usually keeps there
@@ -32,15 +31,28 @@ class _Shaded(NamedTuple):
     may_join: bool  # no thick line parts them
 
 
-def regions_by_colour(colours: Array, widths: dict[Pair, float]) -> Regions:
-    """Return the region of each square, given the n by n colours and the lines between them."""
+def is_colourless(colours: Array) -> bool:
+    """Tell whether the squares are all of the paper's colour, but for a highlight or two."""
+    return len(connected_components(_distances(colours) < 12)) <= 3
+
+
+def regions_by_colour(colours: Array, widths: dict[Pair, float], *, may_be_cut: bool) -> Regions:
+    """Return the region of each square, given the n by n colours and the lines between them.
+
+    A region may be in several parts, unless something else could have split it: a cut through
+    the board, two shades that were not matched, or noise.
+    """
+    has_two_shades = is_chequered(colours)
+    if has_two_shades:
+        colours = in_one_shade(colours)
     refusal = None
     for tolerance in _TOLERANCES:
         clusters = _clusters(colours, tolerance)
         if clusters is None:
             continue
+        must_connect = may_be_cut or has_two_shades or tolerance > 12
         try:
-            return _as_regions(clusters, colours, widths, tolerance)
+            return _as_regions(clusters, colours, widths, tolerance, must_connect)
         except InputError as error:
             # A small tolerance counts noise as colours, and a large one merges true colours.
             if refusal is None or tolerance <= 8:
@@ -50,11 +62,16 @@ def regions_by_colour(colours: Array, widths: dict[Pair, float]) -> Regions:
     raise refusal
 
 
+def _distances(colours: Array) -> Array:
+    """Return the matrix of the distances in RGB between each two squares."""
+    listed = colours.reshape(-1, 3)
+    return np.asarray(norm(listed[:, None] - listed[None], axis=2))
+
+
 def _clusters(colours: Array, tolerance: int) -> Regions | None:
     """Return the cluster of each square, or None if two clusters nearly merge."""
     n = len(colours)
-    listed = colours.reshape(-1, 3)
-    distances = norm(listed[:, None] - listed[None], axis=2)
+    distances = _distances(colours)
     labels = np.zeros(n * n, int)
     for label, members in enumerate(connected_components(distances < tolerance)):
         labels[members] = label
@@ -65,7 +82,7 @@ def _clusters(colours: Array, tolerance: int) -> Regions | None:
 
 
 def _as_regions(
-    clusters: Regions, colours: Array, widths: dict[Pair, float], tolerance: int
+    clusters: Regions, colours: Array, widths: dict[Pair, float], tolerance: int, must_connect: bool
 ) -> Regions:
     """Put the square under the pointer back in its region, and refuse whatever is in doubt."""
     n = len(colours)
@@ -87,7 +104,7 @@ def _as_regions(
         raise InputError(f"the board has {n} rows but {found}, and it needs one for each row")
     if thin is not None:
         _check_lines(regions, thin)
-    _check_strays(regions, shaded, is_noisy=tolerance > 12)
+    _check_strays(regions, shaded, must_connect)
     return regions
 
 
@@ -133,15 +150,24 @@ def _without_pointer(clusters: Regions, shaded: list[_Shaded]) -> Regions:
 
 
 def _check_lines(regions: Regions, thin: set[Pair]) -> None:
+    """Refuse two colours with a thin line between them, if a colour may have misled.
+
+    That is so for a lone square, or if thick lines cut up a colour. Otherwise the line has only
+    lost a pixel in scaling.
+    """
+    parts = connected_parts(regions, lambda a, b: regions[a] == regions[b] and (a, b) in thin)
+    is_cut_up = len(parts) > _count(regions)
+    lone = {part[0] for part in parts if len(part) == 1}
     for a, b in sorted(thin):
-        if regions[a] != regions[b]:
+        if regions[a] != regions[b] and (is_cut_up or a in lone or b in lone):
             raise InputError(
-                f"{_name(a)} and {_name(b)} differ in colour, but no thick line parts them"
+                f"{square_name(a)} and {square_name(b)} differ in colour, "
+                "but no thick line parts them"
             )
 
 
-def _check_strays(regions: Regions, shaded: list[_Shaded], *, is_noisy: bool) -> None:
-    """Refuse a region in several parts, if noise or the pointer may have given one its colour."""
+def _check_strays(regions: Regions, shaded: list[_Shaded], must_connect: bool) -> None:
+    """Refuse a region in several parts, if it must connect or the pointer may have made one."""
     parts = connected_parts(regions, lambda a, b: regions[a] == regions[b])
     parts_in_region = Counter(regions[part[0]] for part in parts)
     maybe_under_pointer = {
@@ -151,10 +177,5 @@ def _check_strays(regions: Regions, shaded: list[_Shaded], *, is_noisy: bool) ->
         first = part[0]
         if parts_in_region[regions[first]] == 1:
             continue
-        if is_noisy or (len(part) == 1 and first in maybe_under_pointer):
-            raise InputError(f"it is unclear which region {_name(first)} belongs to")
-
-
-def _name(square: Square) -> str:
-    row, column = square
-    return f"{row},{column}"
+        if must_connect or (len(part) == 1 and first in maybe_under_pointer):
+            raise InputError(f"it is unclear which region {square_name(first)} belongs to")
