@@ -50,7 +50,7 @@ def export_command(
     binary = format == "cpsat" and not as_text
     with rules.destination(output, problem) as out:
         # Only a page to play on takes a search; in the rest, Ctrl-C must act at once.
-        with out.observer.searching() if format == "html" else nullcontext():
+        with out.observer.searching() if format in ("html", "svg") else nullcontext():
             content = export(
                 posed, format=format, objective=objective, binary=binary, observer=out.observer
             )
