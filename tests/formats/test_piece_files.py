@@ -1,11 +1,13 @@
 """Pieces on the command line and in files."""
 
 import json
+from dataclasses import replace
 from itertools import permutations, product
 
 import pytest
+from differential.generator import random_oracle
+from differential.oracle import Oracle
 from helpers import ROOT
-from piece_problems import random_piece_case
 from test_board_files import little_memory  # noqa: F401
 
 from cp_queens import Constraint, GridProblem, InputError, Piece, Problem, compare, load, solve
@@ -165,19 +167,24 @@ def test_fen_is_for_chess_pieces(flags, cli, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(24))
 def test_check_reads_back_every_format(seed, cli, file):
-    case = random_piece_case(seed)
-    problem = file(write_toml(case.problem), "problem.toml")
-    for format in ("board", "squares", "leetcode", "json", "fen") if case.values else ():
-        solved = cli("solve", problem, "--engine", "cp", "--format", format)
+    oracle = Oracle(replace(random_oracle(seed, "pieces").case, predicate=None))
+    problem = file(write_toml(oracle.case.problem), "problem.toml")
+    others = [each.stated for each in oracle.candidates if each.stated not in oracle.solutions]
+    rejected = [board for board in others if board][:5]
+    if rejected:
+        ran = cli("check", "-", "--problem", problem, stdin=json.dumps(rejected))
+        assert f"{len(rejected)} of {len(rejected)} board" in ran.out
+    if not oracle.solutions:
+        return
+    for format in ("board", "squares", "leetcode", "json", "fen"):
+        solved = cli("solve", problem, "--engine", "backtrack", "--format", format)
         if "FEN has no letter" not in solved.err:
             ran = cli("check", "-", "--problem", problem, "--format", "json", stdin=solved.out)
+            assert ran.code == 0, (format, ran.err)
             read = (tuple(map(tuple, board["squares"])) for board in ran.json["boards"])
-            assert (ran.code, sorted(read)) == (0, sorted(case.values))
-    if case.rejected:
-        ran = cli("check", "-", "--problem", problem, stdin=json.dumps(case.rejected))
-        assert f"{len(case.rejected)} of {len(case.rejected)} board" in ran.out
+            assert sorted(read) == oracle.solutions
 
 
 @pytest.mark.parametrize(
