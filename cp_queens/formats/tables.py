@@ -34,7 +34,7 @@ class Table(NamedTuple):
     ignored: str = ""  # the names of the other columns
 
 
-class _Header(NamedTuple):
+class _TableHeader(NamedTuple):
     line: int
     separator: str
     names: list[str]
@@ -65,7 +65,7 @@ def named_columns(text: str) -> int:
     return len(names) if _are_a_run(names) and 2 * len(names) > len(words) else 0
 
 
-def _header(line: TextLine, below: list[TextLine]) -> _Header | None:
+def _header(line: TextLine, below: list[TextLine]) -> _TableHeader | None:
     separator, names = next(possible_splits(line.text[:LONGEST_ROW]))
     if separator not in DELIMITERS or not _MAY_BE_HEADER.match(line.text):
         return None
@@ -76,7 +76,7 @@ def _header(line: TextLine, below: list[TextLine]) -> _Header | None:
     plain_names = [without_point(name).lower() for name in names]
     serials = [i for i in range(len(names)) if _is_serial_column(i, plain_names, rows)]
     squares = _square_columns(plain_names, serials, rows[0])
-    return _Header(line.number, separator, names, squares, serials) if squares else None
+    return _TableHeader(line.number, separator, names, squares, serials) if squares else None
 
 
 def _is_serial_column(column: int, names: list[str], rows: list[list[str]]) -> bool:
@@ -114,7 +114,7 @@ def _are_a_run(names: list[re.Match[str]]) -> bool:
     return numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
-def _rows_below(header: _Header, lines: list[TextLine]) -> list[TextLine]:
+def _rows_below(header: _TableHeader, lines: list[TextLine]) -> list[TextLine]:
     """Return the lines from the header on, with only their squares."""
     is_plain = header.squares == list(range(len(header.names)))
     has_numbered_boards = bool(header.serials) and len(header.squares) == 2
@@ -134,7 +134,7 @@ def _rows_below(header: _Header, lines: list[TextLine]) -> list[TextLine]:
     return rows
 
 
-def _serial(line: int, cells: list[str], header: _Header) -> list[str]:
+def _serial(line: int, cells: list[str], header: _TableHeader) -> list[str]:
     """Return the serial numbers of a row. Refuse a row of another length, and a row of totals."""
     serial = [without_point(cells[i]) for i in header.serials if i < len(cells)]
     is_a_total = "".join(serial).isalpha() and any(map(str.isdigit, cells))
@@ -143,7 +143,7 @@ def _serial(line: int, cells: list[str], header: _Header) -> list[str]:
     return serial
 
 
-def _squares_text(cells: list[str], header: _Header) -> str:
+def _squares_text(cells: list[str], header: _TableHeader) -> str:
     """Return the line of CSV that has only the squares. A single column holds a whole board."""
     if len(header.squares) == 1:
         return cells[header.squares[0]] or ","

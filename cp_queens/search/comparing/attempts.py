@@ -49,7 +49,7 @@ class Attempt:
         return self.name if self.seed is None else f"{self.name} (seed {self.seed})"
 
 
-class Task(NamedTuple):
+class ComparedTask(NamedTuple):
     """How a task chooses the engines that a name stands for, and how it searches with them."""
 
     choose: Callable[[str, Model, bool], Contenders]  # by name, model, and if there is a seed
@@ -131,8 +131,8 @@ def _optimize(attempt: Attempt, engines: Contenders, query: Query, jobs: int, ru
 
 
 TASKS = {
-    "list": Task(_choose_to_list, _list),
-    "count": Task(_choose_to_count, _count),
-    "first": Task(_choose_for_first, _first, needs_complete_engine=False),
-    "optimize": Task(_choose_to_optimize, _optimize),
+    "list": ComparedTask(_choose_to_list, _list),
+    "count": ComparedTask(_choose_to_count, _count),
+    "first": ComparedTask(_choose_for_first, _first, needs_complete_engine=False),
+    "optimize": ComparedTask(_choose_to_optimize, _optimize),
 }

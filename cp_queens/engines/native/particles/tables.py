@@ -32,7 +32,7 @@ from cp_queens.model.model import Model
 from cp_queens.problems.pieces import COLUMN, ROW
 
 
-class Quota(NamedTuple):
+class SquareQuota(NamedTuple):
     """Squares that hold exactly so many pieces."""
 
     squares: Collection[int]
@@ -45,7 +45,7 @@ class SetModel(NamedTuple):
 
     is_open: NDArray[np.bool_]  # [square]
     attacks: Words
-    quotas: list[Quota]
+    quotas: list[SquareQuota]
     covers: Sequence[Collection[int]]
     lines: Sequence[Collection[int]]  # they hold one piece at most; only the heuristic reads them
     fewest: int
@@ -76,11 +76,11 @@ def sets_of_rows(board: OpenBoard) -> SetModel:
     # Rows that a constraint waits for go first, so that it can fail early.
     terms, wide = constraints.terms, constraints.wide
     awaited = {row for root in wide if terms.width(root) < size for row in terms.rows(root)}
-    quotas = [Quota(squares[row], 1, 0 if row in awaited else size) for row in range(size)]
-    quotas += [Quota(column, 1, size) for column in squares.T]
+    quotas = [SquareQuota(squares[row], 1, 0 if row in awaited else size) for row in range(size)]
+    quotas += [SquareQuota(column, 1, size) for column in squares.T]
     for region in model.regions:
         placed = len(model.column_of.items() & region)
-        quotas.append(Quota(squares[board.grid(region)], 1 - placed, size))
+        quotas.append(SquareQuota(squares[board.grid(region)], 1 - placed, size))
     return SetModel(
         is_open=is_open.ravel(),
         attacks=attacks,
@@ -122,11 +122,11 @@ def sets_of_grid(model: Model, even: bool) -> SetModel:
     tables.attacks[own, own >> 6] |= 1 << (own & 63)
 
     delay = NEVER if even else 1
-    quotas = [Quota([square], 1, 0) for square in model.placed]
-    quotas += [Quota(quota.squares, quota.queens, delay) for quota in rules.quotas]
+    quotas = [SquareQuota([square], 1, 0) for square in model.placed]
+    quotas += [SquareQuota(quota.squares, quota.queens, delay) for quota in rules.quotas]
     parts = tables.partitions.squares[: tables.partitions.starts[1]]  # each has one piece at most
     if limits.fewest_queens == len(parts):
-        quotas += [Quota(bits.members(part, rules.size), 1, delay) for part in parts]
+        quotas += [SquareQuota(bits.members(part, rules.size), 1, delay) for part in parts]
     program = None
     if rules.sums or rules.expressions:
         tests = [postorder(tree) for tree in rules.as_expressions()]
