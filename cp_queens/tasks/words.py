@@ -31,6 +31,8 @@ def effort(engine: str, stats: Stats) -> str:
             figures.append(f"{number:,} {catalog.node_of(engine)}")
         elif key == "cost":
             figures.append(f"last cost {number:,}")
+        elif key == "widest_layer":
+            figures.append(f"widest layer {number:,}")
         elif not key.endswith("seconds"):
             figures.append(f"{number:,} {key}")
     return ", ".join(figures)

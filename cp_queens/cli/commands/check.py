@@ -11,12 +11,7 @@ from cp_queens.checker import checker_of
 from cp_queens.checker.base import BaseChecker
 from cp_queens.cli.check_report import CheckReport
 from cp_queens.cli.console import say
-from cp_queens.cli.options import (
-    OutputOption,
-    TimeLimitOption,
-    format_option,
-    option,
-)
+from cp_queens.cli.options import OutputOption, TimeLimitOption, format_option, option
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.runner import DISAGREEMENT, EXIT_CODES

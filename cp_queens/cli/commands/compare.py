@@ -10,14 +10,7 @@ from typing import Annotated
 import typer
 
 from cp_queens.cli.console import say
-from cp_queens.cli.options import (
-    OUTPUT,
-    SEARCH,
-    JobsOption,
-    OutputOption,
-    format_option,
-    option,
-)
+from cp_queens.cli.options import OUTPUT, SEARCH, JobsOption, OutputOption, format_option, option
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.ranges import seeds_in, sizes_in
 from cp_queens.cli.rule_options import RuleOptions

@@ -3,12 +3,7 @@
 from contextlib import nullcontext
 from typing import Annotated
 
-from cp_queens.cli.options import (
-    OutputOption,
-    ProblemArgument,
-    format_option,
-    option,
-)
+from cp_queens.cli.options import OutputOption, ProblemArgument, format_option, option
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.problems.problem import with_objective

@@ -2,12 +2,7 @@
 
 from typing import Annotated
 
-from cp_queens.cli.options import (
-    OutputOption,
-    ProblemArgument,
-    SearchOptions,
-    format_option,
-)
+from cp_queens.cli.options import OutputOption, ProblemArgument, SearchOptions, format_option
 from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.runner import Format, as_json, run_task

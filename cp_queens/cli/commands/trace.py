@@ -17,12 +17,7 @@ from cp_queens.cli.runner import Format, as_json, run_task
 from cp_queens.engines.catalog import TRACED_BY_DEFAULT
 from cp_queens.formats.board_setup import GRID_CHOICES
 from cp_queens.observer import Observer
-from cp_queens.tasks.trace import (
-    DEFAULT_MAX_NODES,
-    Trace,
-    trace,
-    traceable_engines,
-)
+from cp_queens.tasks.trace import DEFAULT_MAX_NODES, Trace, trace, traceable_engines
 
 REFUSED = GRID_CHOICES  # a trace branches on rows, each of which has one queen
 
