@@ -59,13 +59,15 @@ class Untraced(NamedTuple):
 
 
 class Trait(Flag):
+    """The ways in which engines differ that the code around them must know of."""
+
     NONE = 0
-    INCOMPLETE = auto()  # its silence proves nothing
+    INCOMPLETE = auto()  # if it finds no board, there may still be one
     SEEDED = auto()  # it makes random choices, whatever its settings
     ONE_THREAD = auto()  # it never splits a search among threads
     IGNORES_SYMMETRY = auto()  # so its figures are the same in every command
     READS_POST = auto()  # it searches by a user's `post`
-    CANNOT_PAUSE = auto()  # a turn of its may end only where it says
+    CANNOT_PAUSE = auto()  # once it is stopped, it has to start again
     CHOOSES_ROWS = auto()  # its trace shows another search if any order of the boards will do
     SLOW_PER_BOARD = auto()  # mirroring stored boards beats searching for them
 
@@ -116,12 +118,6 @@ def _backtrack_refusal(model: Model) -> Refusal | None:
         f"takes at most {MAX_OPEN_ROWS} rows without a placed queen, not {model.open_rows:,}",
         is_for_open_rows=True,
     )
-
-
-def _load_dp(job: Job, observer: Observer) -> Callable[[Job], Summarizer]:
-    from cp_queens.engines.dp.engine import FrontierSearch
-
-    return FrontierSearch
 
 
 def _dp_refusal(model: Model) -> Refusal | None:
@@ -250,7 +246,7 @@ ENGINES = {
         _dp_refusal,
         "states",
         untraced=Untraced("it merges partial boards, and has no search tree"),
-        summarizer=_load_dp,
+        summarizer=loaders.dp,
         settings=dp_settings.check_settings,
         takes_by_rows=_EVERY_TYPE,
         takes_by_squares=_EVERY_TYPE,
@@ -303,7 +299,7 @@ class Engine:
         return self.has(Trait.SEEDED) or "random" in self.settings.values()
 
     def note_unused(self, observer: Observer, seed: int | None, jobs: int | None) -> None:
-        """For the engine that answered, with the arguments as the user gave them."""
+        """Tell the user of a seed or a number of jobs that this engine has no use for."""
         if seed is not None and not self.uses_seed:
             observer.notice(f"--seed has no effect on the {self.name} engine; {FOR_A_SEED}.")
         if jobs not in (None, 1) and self.has(Trait.ONE_THREAD):
@@ -316,6 +312,7 @@ class Engine:
         return self.entry.refusal(model) is None
 
     def keeps_order(self, job: Job) -> bool:
+        """Whether it can find a job's boards in sorted order, with its settings."""
         return self.entry.keeps_order(replace(job, settings=self.settings))
 
     def own_job(self, job: Job) -> Job:
@@ -334,7 +331,10 @@ class Engine:
 
 
 def engine(text: object, *also: str) -> Engine:
-    """The engine that NAME:KEY=VALUE:... names. `also` are the caller's own words, for messages."""
+    """Return the engine that NAME:KEY=VALUE:... names.
+
+    `also` are other names that the caller takes, such as "auto", for a message to list.
+    """
     name, *words = text.split(":") if isinstance(text, str) else [text]
     key = _key_of(name, [*also, *ENGINES])
     if key in also:
@@ -380,7 +380,7 @@ def complete_engines() -> list[str]:
 
 
 def node_of(name: str) -> str:
-    """What the `nodes` of an engine counts, from its name as a result gives it."""
+    """Return what the `nodes` of an engine counts, from its name as a result gives it."""
     if name == "auto":  # it was stopped before it chose
         return "nodes"
     return ENGINES[name.partition(":")[0].strip().lower()].node

@@ -7,7 +7,7 @@ called. A loader also compiles what the job needs, and returns the engine's clas
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from cp_queens.engines.protocols import Job, Lister, Optimizer, Tallier, Tracer
+from cp_queens.engines.protocols import Job, Lister, Optimizer, Summarizer, Tallier, Tracer
 from cp_queens.engines.settings import Settings
 from cp_queens.errors import need_extra
 from cp_queens.observer import Observer
@@ -146,6 +146,12 @@ def sat_optimizer(job: Job, observer: Observer) -> Maker[Optimizer]:
     from cp_queens.engines.sat.engine import SatOptimizer
 
     return SatOptimizer
+
+
+def dp(job: Job, observer: Observer) -> Maker[Summarizer]:
+    from cp_queens.engines.dp.engine import FrontierSearch
+
+    return FrontierSearch
 
 
 def local(job: Job, observer: Observer) -> Maker[Lister]:

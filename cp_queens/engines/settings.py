@@ -11,6 +11,7 @@ SettingsCheck: TypeAlias = Callable[[Settings], Settings]
 
 
 def parse_settings(words: Iterable[str]) -> Settings:
+    """Return the settings that some words of the form KEY=VALUE state."""
     settings: dict[str, str] = {}
     for word in words:
         key, _, value = (part.strip() for part in word.partition("="))
@@ -23,13 +24,14 @@ def parse_settings(words: Iterable[str]) -> Settings:
 
 
 def no_settings(settings: Settings) -> Settings:
+    """Refuse any setting, for an engine that has none."""
     if settings:
         raise InputError("it has no settings")
     return settings
 
 
 def choices(values_of: Mapping[str, Sequence[str]]) -> SettingsCheck:
-    """For keys that each take one of a few words."""
+    """Return the check for settings that each take one of a few words."""
 
     def check(settings: Settings) -> Settings:
         return {
