@@ -1,5 +1,8 @@
-"""The choice that `auto` makes. Where it cannot tell, it names several engines, which take
-turns."""
+"""Chooses the engines for a job: the one that the user named, or those that `auto` picks.
+
+Where `auto` cannot tell which will win, it returns several, with its favourite first.
+They then race.
+"""
 
 from dataclasses import replace
 from typing import TypeAlias
@@ -12,8 +15,6 @@ from cp_queens.model.model import Model
 from cp_queens.model.shapes import (
     has_crossing_lines,
     has_regions,
-    is_packing,
-    needs_shields,
     terms_in,
 )
 from cp_queens.problems.pieces import QUEEN
@@ -25,8 +26,7 @@ _MAX_TERMS_FOR_DP = 200_000  # beyond it, merely to set `dp` up is a loss
 _SHORT_HEAD_START = 60_000  # states: about a hundredth of a second
 _LONG_HEAD_START = 6_000_000
 _TEACHING_SIZE = 10  # up to here `solve` and `optimize` give the CP model the first turn
-_MAX_SIZE_FOR_TURNS = 200  # beyond it, CP-SAT takes longer to set up than `local` to give up
-FIRST_TURNS = {"backtrack": 0.25, "cp": 0.1, "local": 0.25}  # in units of work
+_MAX_SIZE_FOR_A_RACE = 200  # beyond it, CP-SAT takes longer to set up than `local` to give up
 
 
 def is_auto(name: object) -> bool:
@@ -39,7 +39,7 @@ def checked_name(name: object) -> str:
 
 
 def to_exhaust(name: object, model: Model, verb: str) -> Contenders:
-    """For a job that only a complete engine can do."""
+    """Choose for a job that needs every solution listed. `verb` names the job in a refusal."""
     if is_auto(name):
         return complete(model) or _refuse(model, verb)
     return _named(name, model, Demand(verb))
@@ -78,7 +78,7 @@ def _suits_local(model: Model) -> bool:
 
 
 def to_count(name: object, model: Model, verb: str = "count") -> Contenders:
-    """For a job that needs no boards. An engine that lists none goes first, if it may win."""
+    """Choose for a job that needs no boards. An engine that lists none may go first."""
     if is_auto(name):
         return [*summarizers(model), *to_exhaust(name, model, verb)]
     return _named(name, model, Demand(verb, needs_boards=False))
@@ -100,11 +100,11 @@ def summarizers(model: Model) -> Contenders:
 
 
 def to_sample(name: object, model: Model, *, seeded: bool = False) -> Contenders:
-    """For a limited number of boards, in any order."""
+    """Choose for a job that wants a limited number of boards, in any order."""
     if not is_auto(name):
         return _named(name, model, A_FEW_BOARDS)
     suits_local = _suits_local(model)
-    is_alone = model.is_classic or model.n > _MAX_SIZE_FOR_TURNS
+    is_alone = model.is_classic or model.n > _MAX_SIZE_FOR_A_RACE
     if suits_local and is_alone and (not _BACKTRACK.fits(model) or (seeded and model.is_classic)):
         return [_LOCAL]
     if suits_local and not is_alone and not _is_exhaustible(model):
@@ -113,7 +113,7 @@ def to_sample(name: object, model: Model, *, seeded: bool = False) -> Contenders
 
 
 def to_solve(name: object, model: Model, *, few: bool, seeded: bool) -> Contenders:
-    """`few` means that a limited number of boards is wanted, in any order."""
+    """Choose for a listing. `few` means that a limited number of boards will do, in any order."""
     if few:
         engines = to_sample(name, model, seeded=seeded)
     else:
@@ -124,35 +124,35 @@ def to_solve(name: object, model: Model, *, few: bool, seeded: bool) -> Contende
 
 
 def to_optimize(name: object, model: Model) -> Contenders:
+    """Choose for the search for a best board."""
     engines = to_exhaust(name, model, "prove a board best")
     if not is_auto(name):
         return engines
-    if is_packing(model):  # only a relaxation bounds it, in one solve that no turn cuts short
-        return [_CP]
     is_lesson = _is_lesson(model) and len(model.posts) == model.python_rules
     return [_CP, _BACKTRACK] if is_lesson else _fitting(model)
 
 
 def complete(model: Model) -> Contenders:
-    """CP-SAT has a chance only where there are rules to reason about."""
+    """Return the complete engines to race. CP-SAT has a chance only with rules to reason about."""
     return _fitting(model)[:1] if _is_plain(model) else _fitting(model)
 
 
 def _is_plain(model: Model) -> bool:
+    """Whether it goes by rows, and has no rules but squares and regions."""
     return model.by_rows and model.has_only_regions and not model.posts
 
 
 def is_quick(engine: Engine, model: Model) -> bool:
-    """Whether it tries every board in about a second."""
+    """Whether an engine tries every board of a model in about a second."""
     if engine.key != _BACKTRACK.key:
         return model.by_rows and model.n <= _TEACHING_SIZE
     return model.by_rows and model.open_rows <= (14 if model.piece.has_both_diagonals else 10)
 
 
 def _fitting(model: Model) -> Contenders:
-    """The favourite goes first. The backtracker cannot see a `post`."""
-    has_post = model.posts and not _is_exhaustible(model)
-    engines = (_CP, _BACKTRACK) if has_post or needs_shields(model) else (_BACKTRACK, _CP)
+    """Return those of the backtracker and CP-SAT that take a model, with the favourite first."""
+    has_post = model.posts and not _is_exhaustible(model)  # which the backtracker cannot see
+    engines = (_CP, _BACKTRACK) if has_post else (_BACKTRACK, _CP)
     return [engine for engine in engines if engine.fits(model)]
 
 
@@ -161,6 +161,7 @@ def _is_exhaustible(model: Model) -> bool:
 
 
 def _is_lesson(model: Model) -> bool:
+    """Whether it is a small board by rows, on which a student expects to see the CP model."""
     return model.by_rows and not model.was_grid and model.n <= _TEACHING_SIZE
 
 

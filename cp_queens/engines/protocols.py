@@ -34,7 +34,7 @@ class Subproblem(NamedTuple):
     false: tuple[int, ...] = ()
 
     def extended(self, squares: Sequence[Square]) -> list["Subproblem"]:
-        """Split on alternatives, exactly one of which every solution has."""
+        """Return a subproblem for each of some squares, of which every solution has just one."""
         return [
             Subproblem((*self.placed, square), self.weight, self.share / len(squares))
             for square in squares
@@ -54,9 +54,8 @@ def split_on_first_piece(literals: Sequence[int], pieces: int) -> list[Subproble
 
 
 Batches: TypeAlias = Generator[Batch, None, None]
-Tallies: TypeAlias = Generator[int, None, None]
-Bounds: TypeAlias = Generator[int, None, None]
-
+Tallies: TypeAlias = Generator[int, None, None]  # numbers of solutions, to be added up
+Bounds: TypeAlias = Generator[int, None, None]  # lower bounds on a cost
 
 NO_COST = 2**62  # more than any board costs
 
@@ -85,32 +84,42 @@ class Job:
 class Effort(Counter[str]):
     """What a search has done, by the keys of `stats`, and how much more work it may do.
 
-    Engines that take turns subtract their work from `allowance`, and yield when it is spent. Work
-    is counted, never timed, so that turns repeat from run to run. One unit takes about a second.
+    Engines in a race subtract their work from `allowance`, and yield when it is spent. Work is
+    counted, never timed, so that a race repeats from run to run. One unit takes about a second.
     """
 
     allowance = math.inf
+    boards_per_solve = math.inf  # after so many, CP-SAT ends its solve to tell what it has spent
 
 
 class Splitter(Protocol):
+    """Cuts a search into parts, which threads and checkpoints can then take one by one."""
+
     def is_large(self, subproblem: Subproblem) -> bool:
         """Whether to split before searching. The number of threads has no say in this."""
 
-    def can_split(self, subproblem: Subproblem) -> bool: ...
+    def can_split(self, subproblem: Subproblem) -> bool:
+        """Whether `split` would give smaller parts."""
 
     def split(self, subproblem: Subproblem) -> list[Subproblem]:
-        """The parts of a subproblem, in order."""
+        """Return the parts of a subproblem, in the order of their boards."""
 
 
 class Lister(Splitter, Protocol):
+    """Finds the solutions."""
+
     def boards(self, subproblem: Subproblem, effort: Effort) -> Batches:
-        """A subproblem's boards, each once, in the same order on every run. Some batches are
-        empty."""
+        """Yield a subproblem's boards, each once, in the same order on every run.
+
+        A batch is empty if the search has found nothing since the last one.
+        """
 
 
 class Tallier(Splitter, Protocol):
+    """Counts the solutions more quickly than they could be listed, but still by a search."""
+
     def tally(self, subproblem: Subproblem, effort: Effort) -> Tallies:
-        """Numbers that add up to the count of a subproblem."""
+        """Yield numbers that add up to the count of a subproblem."""
 
 
 Working: TypeAlias = Generator[float, None, Returned]
@@ -143,10 +152,13 @@ class Incumbent(Protocol):
         """Only boards that cost less are of interest. It never rises."""
 
     def offer(self, boards: Batch) -> None:
-        """This need not lower the ceiling: a user's Python may refuse, or ties may be wanted."""
+        """Consider some boards. That need not lower the ceiling, since a user's Python may refuse
+        them, or ties may be wanted."""
 
 
 class Optimizer(Protocol):
+    """Searches for ever better boards."""
+
     def improve(self, incumbent: Incumbent, effort: Effort) -> Bounds:
         """Offer boards, none twice, and end when all that cost less than the ceiling are offered.
 
@@ -178,10 +190,13 @@ class Root(NamedTuple):
 
 
 class Tracer(Protocol):
-    def root(self) -> Root: ...
+    """Shows a tree search, node by node."""
+
+    def root(self) -> Root:
+        """Return how things stand before the first step."""
 
     def steps(self, effort: Effort) -> Generator[Step, None, None]:
-        """The real search, with one step for each of its `nodes`."""
+        """Run the engine's real search, and yield a step for each of its `nodes`."""
 
 
 class Visit(NamedTuple):
@@ -194,15 +209,20 @@ class Visit(NamedTuple):
 
 
 class LocalTracer(Protocol):
+    """Shows a local search, state by state."""
+
     def walk(self, effort: Effort) -> Generator[Visit, None, str]:
-        """The real search. It returns why it gave up."""
+        """Run the engine's real search, yield each state, and return why it gave up."""
 
 
 class RowSplitter:
-    """A base for engines. It splits only when it is asked to, as for a checkpoint."""
+    """A base for engines that go by rows. It splits on the first open row, and only when it is
+    asked to, as for a checkpoint."""
 
     def __init__(self, job: Job) -> None:
-        self.job, self.model, self.n = job, job.model, job.model.n
+        self.job = job
+        self.model = job.model
+        self.n = job.model.n
 
     def is_large(self, subproblem: Subproblem) -> bool:
         return False
@@ -213,30 +233,35 @@ class RowSplitter:
     def split(self, subproblem: Subproblem) -> list[Subproblem]:
         queens = self.model.column_of | dict(subproblem.placed)
         row = next(row for row in range(self.n) if row not in queens)
-        attacks = self.model.piece.attacks
-        parts = subproblem.extended(
-            [
-                (row, column)
-                for column in range(self.n)
-                if self.model.allows(row, column)
-                and not any(attacks(queen, (row, column), self.n) for queen in queens.items())
-            ]
-        )
-        return self._fold(parts) if self.job.counting and not subproblem.placed else parts
+        safe = []
+        for column in range(self.n):
+            square = row, column
+            is_attacked = any(self.model.piece.attacks(q, square, self.n) for q in queens.items())
+            if self.model.allows(row, column) and not is_attacked:
+                safe.append(square)
+        parts = subproblem.extended(safe)
+        if self.job.counting and not subproblem.placed and self.may_mirror:
+            return self._left_half(parts)
+        return parts
 
     def open_rows(self, subproblem: Subproblem) -> int:
-        return self.model.open_rows - sum(
-            r not in self.model.column_of for r, _ in subproblem.placed
-        )
+        """Return the number of rows that have no queen in a subproblem."""
+        newly_filled = [row for row, _ in subproblem.placed if row not in self.model.column_of]
+        return self.model.open_rows - len(newly_filled)
 
     @cached_property
     def may_mirror(self) -> bool:
+        """Whether a solution may stand for its mirror image too."""
         return self.job.use_symmetry and MIRROR in self.model.symmetries
 
-    def _fold(self, parts: list[Subproblem]) -> list[Subproblem]:
-        """Let the left half of a row stand for the right half too."""
-        if not self.may_mirror:
-            return parts
-        sides = [(part, 2 * part.placed[0][1] - (self.n - 1)) for part in parts]
-        left = [(part, 2 if side else 1) for part, side in sides if side <= 0]
-        return [Subproblem(part.placed, weight, part.share * weight) for part, weight in left]
+    def _left_half(self, parts: list[Subproblem]) -> list[Subproblem]:
+        """Return the parts on the left of a row, each of which counts for its mirror image too."""
+        kept = []
+        for part in parts:
+            ((_, column),) = part.placed
+            image = self.n - 1 - column
+            if column < image:
+                kept.append(Subproblem(part.placed, weight=2, share=2 * part.share))
+            elif column == image:
+                kept.append(part)
+        return kept

@@ -37,6 +37,8 @@ class Model:
     forbidden: frozenset[int] = frozenset()
     constraints: tuple[AnyConstraint, ...] = ()
     cost: Node | None = None  # the objective, negated if it is to be maximised
+    implied: tuple[Cardinality, ...] = ()  # they follow from the rest, so an engine may use them
+    known_bound: int | None = None  # no solution costs less; that follows from the rest too
     posts: tuple[Post, ...] = ()
     python_rules: int = 0  # how many rules in a user's Python will judge the engine's boards
     was_grid: bool = False  # it goes by rows, but its solutions are wanted as squares
@@ -57,6 +59,12 @@ class Model:
     def expressions(self) -> list[Node]:
         """The trees that must hold."""
         return [constraint.tree for constraint in self.all_of_type(Holds)]
+
+    @property
+    def least_cost(self) -> int:
+        """A number that the cost of every solution reaches."""
+        assert self.cost
+        return self.cost.low if self.known_bound is None else max(self.cost.low, self.known_bound)
 
     def squares(self, literals: Iterable[int]) -> tuple[Square, ...]:
         """Return the square of each literal."""

@@ -1,7 +1,7 @@
 """Shapes of model that decide which engine, or which of its settings, does best."""
 
 from cp_queens.expressions.tree import Op
-from cp_queens.model.constraints import AtMostOne, WeightedSum
+from cp_queens.model.constraints import AtMostOne
 from cp_queens.model.model import Model
 from cp_queens.model.sums import multiplied_out
 
@@ -20,15 +20,6 @@ def is_packing(model: Model) -> bool:
         if len({literal // groups for literal in clique.literals}) > 1
     ]
     return bool(attacks) and all(len({each % groups for each in clique}) == 1 for clique in attacks)
-
-
-def needs_shields(model: Model) -> bool:
-    """Whether there are more queens than rows, with blockers between them: the n + k problem."""
-    layout = model.layout
-    sizes = [group.size for group in layout.groups if group.piece.name == "queen"]
-    is_crowded = any(size != "any" and size > min(layout.rows, layout.columns) for size in sizes)
-    has_blockers = any(group.is_blocker for group in layout.groups)
-    return is_crowded and has_blockers and bool(model.all_of_type(WeightedSum))
 
 
 def has_crossing_lines(model: Model) -> bool:

@@ -3,7 +3,9 @@
 All of this minimises a cost, which is the objective, negated if that is to be maximised.
 """
 
+import threading
 from contextlib import closing
+from copy import copy
 from dataclasses import replace
 from functools import partial
 
@@ -19,8 +21,8 @@ from cp_queens.problems.formula import Score
 from cp_queens.search.listing.boards import first_boards, in_sorted_order, listing, prepare
 from cp_queens.search.listing.filtering import SolutionFilter
 from cp_queens.search.query import Query, model_of
+from cp_queens.search.run.racing import Contender, race
 from cp_queens.search.run.run import Run
-from cp_queens.search.run.turns import Contender, take_turns
 
 
 class Best:
@@ -38,8 +40,23 @@ class Best:
         self._is_quiet = is_quiet
         self.boards: list[Batch] = []
         self.cost = below
-        self.bound = query.model.cost.low
+        self.bound = query.model.least_cost
         self.keeps_ties = False
+        self._lock = threading.Lock()  # engines in a race offer boards at the same time
+
+    def quiet_copy(self) -> "Best":
+        """Return an incumbent that starts as this one, and does not announce its boards."""
+        other = copy(self)
+        other.boards = list(self.boards)
+        other._is_quiet = True
+        other._lock = threading.Lock()
+        return other
+
+    def settle_on(self, proved: "Best") -> None:
+        """Take the boards of an incumbent that is proved best, in place of any that tie."""
+        with self._lock:
+            self.boards = proved.boards
+            self.cost = proved.cost
 
     @property
     def ceiling(self) -> int:
@@ -59,48 +76,78 @@ class Best:
         values, is_defined = self._checker.objective(boards)
         return np.where(is_defined, self._objective.sign * values, NO_COST)
 
-    def take(self, boards: Batch) -> None:
-        """Keep the best of some solutions, if it is better than the incumbent or a wanted tie."""
+    def take(self, boards: Batch) -> bool:
+        """Keep the best of some solutions, if it is better than the incumbent or a wanted tie.
+
+        Return whether it is better.
+        """
         costs = self.costs(boards)
         cost = int(costs.min(initial=NO_COST))
-        if cost >= self.ceiling:
-            return
         best = boards[costs == cost]
-        if cost == self.cost:
-            self.boards.append(best)
-            return
-        self.boards = [best] if self.keeps_ties else [best[:1]]
-        self.cost = cost
+        with self._lock:
+            if cost >= self.ceiling:
+                return False
+            if cost == self.cost:
+                self.boards.append(best)
+                return False
+            self.boards = [best] if self.keeps_ties else [best[:1]]
+            self.cost = cost
         if not self._is_quiet:
             self._run.observer.remark(
                 f"Found {self.value(cost)} after {self._run.seconds:.2f} s; "
                 f"the bound is {self.value(min(self.bound, cost))}."
             )
+        return True
 
     def raise_bound(self, bound: int) -> None:
         """Take note that an engine has no board left to offer that costs less than `bound`."""
-        self.bound = min(max(self.bound, bound), self.cost)
+        with self._lock:
+            self.bound = min(max(self.bound, bound), self.cost)
 
 
-class _Offers:
-    """The incumbent as one engine sees it: what the engine offers is filtered on its way in."""
+class _Entrant:
+    """One engine's search for the optimum, and its incumbent.
+
+    In a race, each engine has an incumbent of its own, which starts as the best board at that time.
+    To share later ones would let timing decide. The common incumbent only collects them, for the
+    user to see and for a stop to leave.
+    """
 
     def __init__(
-        self, best: Best, solution_filter: SolutionFilter, effort: Effort, run: Run
+        self, engine: Engine, query: Query, common: Best, run: Run, is_alone: bool
     ) -> None:
-        self._best = best
-        self._filter = solution_filter
-        self._effort = effort
+        self._engine = engine
+        self._query = query
+        self._filter = SolutionFilter(engine, query)
+        self._common = common
         self._run = run
+        self._is_alone = is_alone
+        self._at_first_start: Best | None = None
+        self.own = common
+        self.contender = Contender(engine, self._start, self._is_proof)
 
     @property
     def ceiling(self) -> int:
-        return self._best.ceiling
+        return self.own.ceiling
 
     def offer(self, boards: Batch) -> None:
-        for kept in self._filter.in_a_turn(boards, self._effort):
-            self._best.take(kept)
+        for kept in self._filter.in_a_turn(boards, self.contender.effort):
+            is_better = self.own.take(kept)
+            if is_better and not self._is_alone:
+                self._common.take(self.own.boards[0])
             self._run.check()
+
+    def _start(self, effort: Effort) -> Bounds:
+        if not self._is_alone:
+            self._at_first_start = self._at_first_start or self._common.quiet_copy()
+            self.own = self._at_first_start.quiet_copy()
+        assert self._engine.entry.optimizer
+        optimizer = prepare(self._engine, self._engine.entry.optimizer, self._query, self._run)
+        return optimizer.improve(self, effort)
+
+    def _is_proof(self, contender: Contender[int], bound: int) -> bool:
+        self._common.raise_bound(min(bound, self.own.cost))
+        return max(bound, self._query.model.least_cost) >= self.own.ceiling
 
 
 class OptimumSearch:
@@ -141,23 +188,14 @@ class OptimumSearch:
         self._best.bound = self._best.cost
 
     def _improve(self, engines: Contenders, query: Query, best: Best) -> None:
-        """Run the engines' optimisers. If they take turns, they share the incumbent and bound."""
-
-        def start(engine: Engine, effort: Effort) -> Bounds:
-            assert engine.entry.optimizer
-            optimizer = prepare(engine, engine.entry.optimizer, query, self._run)
-            offers = _Offers(best, SolutionFilter(engine, query), effort, self._run)
-            return optimizer.improve(offers, effort)
-
-        def is_proof(_: object, bound: int) -> bool:
-            best.raise_bound(bound)
-            return best.bound >= best.ceiling
-
-        contenders = [Contender(engine, partial(start, engine)) for engine in engines]
-        winner = take_turns(contenders, self._run, is_proof)
+        """Run the engines' optimisers, and leave the winner's board in the incumbent."""
+        is_alone = len(engines) == 1
+        entrants = {each: _Entrant(each, query, best, self._run, is_alone) for each in engines}
+        winner = race([entrant.contender for entrant in entrants.values()], self._run)
         winner.retire()
         self._run.add_effort(winner.effort)
         self.engine = winner.engine
+        best.settle_on(entrants[winner.engine].own)
 
     def _score_every_board(self) -> None:
         """List every solution and keep the best, for an engine that has no optimiser."""

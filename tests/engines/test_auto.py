@@ -1,13 +1,25 @@
-"""Engines that take turns."""
+"""Engines that race."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from helpers import brute_force, is_classic_solution, listed, python_value
 
-from cp_queens import Constraint, InputError, Observer, Problem, count, heatmap, optimize, solve
-from cp_queens.engines import auto, catalog
+from cp_queens import (
+    Constraint,
+    GridProblem,
+    InputError,
+    Observer,
+    Problem,
+    count,
+    heatmap,
+    optimize,
+    solve,
+)
+from cp_queens.engines import catalog
+from cp_queens.search.run import racing
 
 NO_BOARDS = np.empty((0, 8), np.int32)
 RULE = "sum(q[:4]) > 11"
@@ -15,21 +27,16 @@ DRIFT = "sum(abs(q[r] - r) for r in range(n))"
 EXPECTED = [q for q in brute_force(8) if python_value(RULE, q)]
 
 
-@pytest.fixture(autouse=True)
-def hedging_on_small_boards(monkeypatch):
-    monkeypatch.setattr(auto, "_TEACHING_SIZE", 0)
-    monkeypatch.setattr(auto, "_is_exhaustible", lambda model: False)
-
-
 @pytest.fixture
 def stall(monkeypatch):
-    """Make an engine spend some work, or all that it ever gets, before it starts to search.
+    """Make an engine spend some work, by default without end, and some time before it searches.
 
-    That returns a list, which gets the allowance of each turn so spent.
+    That returns a list, which gets an item for each search that the engine starts.
     """
+    entries = dict(catalog.ENGINES)
 
-    def install(name, work=float("inf")):
-        entry, spent = catalog.ENGINES[name], []
+    def install(name, work=float("inf"), seconds=0):
+        entry, starts = entries[name], []
 
         def slowed(loader, method):
             def load(job, observer):
@@ -38,11 +45,17 @@ def stall(monkeypatch):
                     search = getattr(engine, method)
 
                     def later(first, effort):
-                        owed = work
-                        while owed > effort.allowance:
-                            spent.append(effort.allowance)
-                            owed, effort.allowance = owed - effort.allowance, 0
-                            yield -(2**62) if method == "improve" else NO_BOARDS
+                        starts.append(method)
+                        nothing = -(2**62) if method == "improve" else NO_BOARDS
+                        for _ in range(10):
+                            time.sleep(seconds / 10)
+                            yield nothing
+                        paid = 0
+                        while paid < work:
+                            paid += 1 / 8
+                            effort.allowance -= 1 / 8
+                            yield nothing
+                            time.sleep(0.0001)
                         yield from search(first, effort)
 
                     setattr(engine, method, later)
@@ -58,7 +71,7 @@ def stall(monkeypatch):
             optimizer=slowed(entry.optimizer, "improve"),
         )
         monkeypatch.setitem(catalog.ENGINES, name, slow)
-        return spent
+        return starts
 
     return install
 
@@ -96,21 +109,40 @@ def test_when_nobody_gets_there(stall):
     assert optimize(problem, minimize=DRIFT, time_limit=0.2).status == "timeout"
 
 
-def test_an_allowance_does_not_overflow_however_many_turns_go_by(stall):
+@pytest.mark.parametrize("late", ["backtrack", "cp"])
+@pytest.mark.parametrize(("less", "more"), [("backtrack", "cp"), ("cp", "backtrack")])
+def test_the_least_work_wins_whoever_arrives_first(stall, late, less, more):
+    stall(less, work=2, seconds=0.1 * (less == late))
+    stall(more, work=9, seconds=0.1 * (more == late))
+    problem = Problem(8).require(RULE)
+    first = solve(problem, limit=1, order="found")
+    assert next(first).columns in EXPECTED
+    results = first, count(problem), optimize(problem, minimize=DRIFT)
+    assert {each.engine for each in results} == {less}
+
+
+def test_cp_sat_is_not_started_again_while_it_is_on_its_way(stall):
     stall("backtrack")
-    spent = stall("cp")
+    starts = stall("cp", work=50)
+    assert count(Problem(8).require(RULE)).value == len(EXPECTED)
+    assert len(starts) == 1
 
-    class Patient(Observer):
-        def should_stop(self):
-            return len(spent) > 700  # 3**647 is beyond a float
 
-    assert count(Problem(8).require(RULE), observer=Patient()).status == "interrupted"
-    assert spent == sorted(spent) and spent[-1] < float("inf")
+def test_the_best_board_of_a_race_does_not_depend_on_timing(stall):
+    problem = GridProblem(6, pieces=["knight"], dominate=True, allow_attacks=True)
+    boards = set()
+    for late in ("backtrack", "cp"):
+        stall("backtrack", work=0.3, seconds=0.2 * (late == "backtrack"))
+        stall("cp", work=0, seconds=0.2 * (late == "cp"))
+        best = optimize(problem, minimize="pieces()")
+        assert best.objective == 8  # OEIS A006075
+        boards.add((best.engine, best.board))
+    assert len(boards) == 1
 
 
 @pytest.mark.parametrize("first_turn", [0.0001, 0.25])
 def test_the_boards_depend_on_neither_the_threads_nor_the_limit(monkeypatch, first_turn):
-    monkeypatch.setitem(auto.FIRST_TURNS, "backtrack", first_turn)
+    monkeypatch.setattr(racing, "FIRST_TURN", first_turn)
     problem = Problem(20).require("sum(q[:10]) == 90")
     boards = listed(problem, limit=5, jobs=1)
     assert len(set(boards)) == 5
@@ -185,8 +217,7 @@ def test_a_stop_in_a_race_keeps_the_boards_so_far():
 
 
 @pytest.mark.parametrize("stuck", ["cp", "backtrack"])
-def test_small_boards_are_hedged_too(monkeypatch, stall, stuck):
-    monkeypatch.undo()
+def test_small_boards_are_hedged_too(stall, stuck):
     stall(stuck)
     assert listed(Problem(8).require(RULE)) == EXPECTED
     assert count(Problem(8).require(RULE)).value == len(EXPECTED)
@@ -194,8 +225,7 @@ def test_small_boards_are_hedged_too(monkeypatch, stall, stuck):
     assert optimize(8, minimize=DRIFT).objective == least
 
 
-def test_cp_has_the_first_turn_on_a_small_board_and_may_refuse_it(monkeypatch):
-    monkeypatch.undo()
+def test_cp_has_the_first_turn_on_a_small_board_and_may_refuse_it():
     assert optimize(8, minimize=DRIFT).engine == "cp"
     text = "max(abs(x * 2**57 - 1) // 3 for x in q) > q[0] * 2**56"
     expected = [q for q in brute_force(8) if python_value(text, q)]

@@ -6,6 +6,7 @@ import pytest
 from helpers import ENGINES, brute_force, classes, is_classic_solution, listed, python_value
 
 from cp_queens import GridProblem, Position, Problem, compare, count, explain, optimize, solve
+from cp_queens.expressions.tree import Op, postorder
 from cp_queens.model import passes
 from cp_queens.model.constraints import AtLeastOne, AtMostOne, Between, WeightedSum
 from cp_queens.model.passes import PASSES, simplified
@@ -135,3 +136,49 @@ def test_a_sum_that_no_board_can_reach_leaves_no_solution():
 def test_a_large_full_grid():
     (position,) = solve(GridProblem(64, 64), limit=1)
     assert is_classic_solution([column for _, column in position])
+
+
+def test_kings_on_a_torus_get_blocks_in_place_of_pairs():
+    model = simplified(GridProblem(5, pieces=["king"], variant="toroidal"))
+    blocks = {
+        frozenset((r + a) % 5 * 5 + (c + b) % 5 for a in (0, 1) for b in (0, 1))
+        for r in range(5)
+        for c in range(5)
+    }
+    assert len(model.constraints) == 25
+    assert {frozenset(each.literals) for each in model.constraints} == blocks
+
+
+def test_limits_that_add_up_to_the_total_are_met_exactly():
+    points = GridProblem(5, queens=10, allow_attacks=True).require("no_three_in_line()")
+    rows = [Between(tuple(range(5 * r, 5 * r + 5)), 2, 2) for r in range(5)]
+    columns = [Between(tuple(range(c, 25, 5)), 2, 2) for c in range(5)]
+    assert set(simplified(points).implied) >= {*rows, *columns}
+    assert count(points, engine="backtrack").value == 32  # OEIS A000755
+    centaurs = GridProblem(10, pieces={"KN": 25})
+    assert (0, 1, 10, 11) in [each.literals for each in simplified(centaurs).implied]
+
+
+@pytest.mark.parametrize("engine", ["backtrack", "cp", "sat"])
+def test_more_pieces_than_there_is_room_for_need_no_search(engine):
+    result = count(GridProblem(12, pieces={"king": 37}), engine=engine)
+    assert result.value == 0
+    assert result.stats.nodes <= 1
+
+
+def test_disjoint_cliques_bound_an_objective():
+    kings = GridProblem(9, pieces=["king"]).maximize("pieces()")
+    assert simplified(kings).least_cost == -25
+    assert optimize(kings, time_limit=0).bound == 25
+    # The best square of each block is in its lower row.
+    weighted = GridProblem(4, pieces=["king"]).maximize("sum(r * at(r, c) for r, c in squares)")
+    assert simplified(weighted).least_cost == -2 * (1 + 3)
+
+
+def test_a_line_is_asked_once_whether_it_holds_a_piece():
+    safe = "sum(not at(r, c) and not attacked(r, c) for r, c in squares)"
+    model = simplified(GridProblem(6, queens=3, allow_attacks=True).maximize(safe))
+    ors = [node for node in postorder(model.cost) if node.op is Op.ANY]
+    lines = 2 * 6 + 2 * 9  # of two squares or more
+    assert len(ors) == lines + 36
+    assert max(len(node.args) for node in ors) == 6

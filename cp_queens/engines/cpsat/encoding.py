@@ -17,13 +17,13 @@ from cp_queens.model.constraints import (
     AnyConstraint,
     AtLeastOne,
     AtMostOne,
+    AtMostOneSide,
     Between,
     ExactlyOne,
     Holds,
     WeightedSum,
 )
 from cp_queens.model.model import Model
-from cp_queens.model.rewriting import sides_as_pairs
 from cp_queens.problems.board import Batch
 
 
@@ -39,7 +39,7 @@ class CpEncoding:
         self.model = self.encoder.model
         self.queens = self.encoder.queens
         self._fix_literals(self.model, self.queens, lowered.placed, lowered.forbidden)
-        for constraint in sides_as_pairs(lowered.constraints):
+        for constraint in (*lowered.constraints, *lowered.implied):
             self._add(constraint)
         for post in lowered.posts:
             post(self.model, self.queens)
@@ -74,6 +74,9 @@ class CpEncoding:
             case WeightedSum(literals, weights, low, high):
                 total = LinearExpr.weighted_sum(self.literals(literals), weights)
                 self.model.add_linear_constraint(total, low, high)
+            case AtMostOneSide(sides):
+                is_used = [self.encoder.any_of(self.literals(side)) for side in sides]
+                self.model.add_at_most_one(is_used)
             case Holds(tree):
                 self.encoder.require(tree)
 

@@ -114,7 +114,8 @@ class Cp(CpPlain):
         if self._order or self._follows_post:
             return [*super()._set_up_search(model, queens), plain_search]
         if self._splitter.is_one_hard_search:
-            return [plain_search] if self._budgets else []
+            # Where every part must be full, propagation alone does better than the relaxation.
+            return [plain_search] if self._budgets or self.job.model.implied else []
         branching.set_strategy(model, queens, self._splitter.order, self.job)
         return [branching.follow_strategy, plain_search]
 

@@ -53,7 +53,10 @@ class Encoder:
             elif part.op is Op.DISTINCT:
                 self.model.add_all_different([self._variable(item) for item in part.args])
             else:
-                self.model.add_bool_or([self._truth(part)])
+                self._require_true(part)
+
+    def _require_true(self, test: Node) -> None:
+        self.model.add_bool_or([self._truth(test)])
 
     def holds(self, tree: Node) -> Literal:
         """Return a literal that is true exactly if a tree is defined and not 0."""
@@ -85,7 +88,7 @@ class Encoder:
         self.model.add_bool_or([result, *(~literal for literal in needed)])
         return result
 
-    def _any_of(self, literals: list[Literal]) -> Literal:
+    def any_of(self, literals: list[Literal]) -> Literal:
         if any(literal is self._true for literal in literals):
             return self._true
         return ~self.all_of(~literal for literal in literals)
@@ -164,7 +167,7 @@ class Encoder:
             case Op.ALL:
                 return self.all_of(map(self._truth, node.args))
             case Op.ANY:
-                return self._any_of([self._truth(argument) for argument in node.args])
+                return self.any_of([self._truth(argument) for argument in node.args])
             case Op.DISTINCT:
                 pairs = combinations(self._values_of(node.args), 2)
                 return self.all_of(~self._is_in(a - b, _ZERO) for a, b in pairs)
@@ -259,7 +262,26 @@ class BooleanEncoder(Encoder):
         literal_of_value = {0: ~self.queens[index], 1: self.queens[index]}
         return literal_of_value.get(value, ~self._true)
 
+    def _require_true(self, test: Node) -> None:
+        """An `or` is one clause. If just one of its parts compares a sum, as in "a piece here has
+        one attacker", the sum is enforced by the others and needs no literal of its own."""
+        if test.op is not Op.ANY:
+            super()._require_true(test)
+            return
+        sums = [part for part in test.args if _compares_a_sum(part)]
+        if len(sums) != 1:
+            self.model.add_bool_or([self._truth(part) for part in test.args])
+            return
+        others_fail = [~self._truth(part) for part in test.args if part is not sums[0]]
+        left, right = map(self._value, sums[0].args)
+        holds = self.model.add_linear_expression_in_domain(left - right, _DIFFERENCES[sums[0].op])
+        holds.only_enforce_if(others_fail)
+
     def _encode_test(self, node: Node) -> Literal | None:
         if node.op is Op.VAR:
             return self.queens[node.value]
         return super()._encode_test(node)
+
+
+def _compares_a_sum(test: Node) -> bool:
+    return test.op in _DIFFERENCES and any(side.op is Op.SUM for side in test.args)

@@ -45,8 +45,8 @@ class CpOptimizer:
         self._tunings: list[Tuning] = []
         if (has_table_sums and formulation == "boolean") or is_packing(lowered):
             self._tunings.append(relaxation.use_for_bounds)
-            if has_small_numbers(lowered):
-                self._tunings.append(whole_presolve)
+        if (self._tunings or not lowered.by_rows) and has_small_numbers(lowered):
+            self._tunings.append(whole_presolve)
         follows_post = branching.follows_post(self._model, job, observer, is_sorted=False)
         order = branching.chosen_order(job)
         if order:
@@ -54,7 +54,9 @@ class CpOptimizer:
         if order or follows_post:
             self._tunings.append(branching.follow_strategy)
 
-        self._bound = lowered.cost.low
+        self._bound = lowered.least_cost
+        if lowered.least_cost > lowered.cost.low:
+            self._model.add(self._cost >= lowered.least_cost)
         # Bounds come in floating point. Large terms can cancel, so the error goes with the terms.
         self._rounding_error = 1e-6 + largest_number(lowered) * 2.0**-40
 

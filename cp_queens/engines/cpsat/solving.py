@@ -19,6 +19,7 @@ Found: TypeAlias = list[Values]
 
 _MAX_WAITING = 4096  # boards; beyond that the solver waits for its reader
 _DETERMINISTIC_TIME_PER_UNIT = 0.6  # about what CP-SAT counts in a second on these models
+_WORK_PER_SOLVE = 0.001  # what CP-SAT does not count
 _MAX_REPEATS = 64  # for each board, before a solve starts again
 
 
@@ -59,12 +60,12 @@ def solve(
     """Run one solve, yield the relay's boards every TICK, and return whether it ran to its end.
 
     If it did not, either the relay stopped it, or it spent its allowance of work. In the second
-    case this returns once the effort has a larger allowance, for the caller to solve again.
+    case this returns once the search is resumed, for the caller to solve again.
     """
+    yield []  # so that a race sees what the last solve spent
     while effort.allowance <= 0:
         yield []
-    allowance = effort.allowance
-    turn_limit = allowance * _DETERMINISTIC_TIME_PER_UNIT
+    turn_limit = effort.allowance * _DETERMINISTIC_TIME_PER_UNIT
     users_limit = solver.parameters.max_deterministic_time
     solver.parameters.max_deterministic_time = min(turn_limit, users_limit)
     status = yield from _solve_in_a_thread(solver, model, relay, effort)
@@ -73,15 +74,14 @@ def solve(
     if status == cp_model.MODEL_INVALID:
         raise _invalid_model(solver, model)
     if relay.has_stopped_the_solve or status in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
-        spent = solver.deterministic_time / _DETERMINISTIC_TIME_PER_UNIT
-        effort.allowance = max(0.0, allowance - spent)
         return not relay.has_stopped_the_solve
     if turn_limit >= users_limit:
         raise InputError(
             "CP-SAT stopped before its search ended, at a limit of its own or one from the "
             "engine's settings; --time-limit is the limit that keeps what was found"
         )
-    yield from _save_up(effort, more_than=allowance)
+    effort.allowance = 0
+    yield []
     return False
 
 
@@ -104,6 +104,8 @@ def _solve_in_a_thread(
             wait([status], TICK)
         if not status.exception():
             effort.update(nodes=solver.num_branches, conflicts=solver.num_conflicts)
+            spent = _WORK_PER_SOLVE + solver.deterministic_time / _DETERMINISTIC_TIME_PER_UNIT
+            effort.allowance -= spent
     return status.result()
 
 
@@ -121,23 +123,10 @@ def _invalid_model(solver: CpSolver, model: CpModel) -> InputError:
     )
 
 
-def _save_up(effort: Effort, more_than: float) -> Generator[Found, None, None]:
-    """Skip turns until their allowances add up to more than the last solve had.
-
-    CP-SAT cannot pause. Its next solve starts from nothing, and with less would get no further.
-    """
-    saved = 0.0
-    while saved <= more_than:
-        effort.allowance = 0
-        yield []
-        saved += effort.allowance
-    effort.allowance = saved
-
-
 def improving(
     solver: CpSolver, model: CpModel, variables: Sequence[IntVar], effort: Effort
 ) -> Generator[Found, None, None]:
-    """Yield ever better solutions, for a search that does not take turns. The last is the best."""
+    """Yield ever better solutions, for a search that is in no race. The last is the best."""
     assert effort.allowance == math.inf
     yield from solve(solver, model, Relay(variables), effort)
 
@@ -161,7 +150,7 @@ def every_solution(
     may_repeat: bool,
     already_given: Iterable[Values] = (),
 ) -> Generator[Found, None, None]:
-    """Yield each solution once, although the solve starts again with each turn.
+    """Yield each solution once, although the solve may have to start again.
 
     With `may_repeat`, CP-SAT finds a board once for each value of the helper variables that a
     `post` leaves free. That can be billions of times. So a solve that mostly repeats itself is
@@ -171,7 +160,7 @@ def every_solution(
     given = set(already_given)
     while True:
         may_start_again = may_repeat or effort.allowance < math.inf
-        relay = _NewOnly(variables, given, keeps_record=may_start_again)
+        relay = _NewOnly(variables, given, may_start_again, effort.boards_per_solve)
         is_exhausted = yield from solve(solver, model, relay, effort)
         if is_exhausted:
             return
@@ -194,17 +183,21 @@ class _FirstOnly(Relay):
 
 
 class _NewOnly(Relay):
-    """Passes on only the boards that are not in `given`, and stops a solve that repeats itself.
+    """Passes on only the boards that are not in `given`.
 
-    It decides in the solver's own thread, so that timing has no say in a restart.
+    It stops a solve that repeats itself, or that has passed on `most` boards. It decides in the
+    solver's own thread, so that timing has no say in a restart.
     """
 
-    def __init__(self, variables: Sequence[IntVar], given: set[Values], keeps_record: bool) -> None:
+    def __init__(
+        self, variables: Sequence[IntVar], given: set[Values], keeps_record: bool, most: float
+    ) -> None:
         super().__init__(variables)
         self.met_in_this_solve: set[Values] = set()
         self._given = given
         self._keeps_record = keeps_record  # without one, memory stays flat
         self._repeats = 0
+        self._boards_left = most
 
     def on_solution_callback(self) -> None:
         if self.has_stopped_the_solve:
@@ -212,6 +205,7 @@ class _NewOnly(Relay):
         board = tuple(map(self.value, self.queens))
         if board not in self._given:
             self.boards.append(board)
+            self._boards_left -= 1
             self.pass_on()
         if not self._keeps_record:
             return
@@ -219,5 +213,5 @@ class _NewOnly(Relay):
             self._repeats += 1
         self.met_in_this_solve.add(board)
         self._given.add(board)
-        if self._repeats > _MAX_REPEATS * len(self.met_in_this_solve):
+        if self._repeats > _MAX_REPEATS * len(self.met_in_this_solve) or self._boards_left <= 0:
             self.stop()

@@ -15,13 +15,14 @@ import numpy as np
 
 from cp_queens.engines.protocols import NO_COST, Bounds, Effort, Incumbent
 from cp_queens.model.model import Model
-from cp_queens.problems.board import Batch, Square
+from cp_queens.problems.board import Batch
 
 _MAX_BATCH = 1024
 _CALLS_PER_UNIT = 5000  # of work: what Python adds around the kernel
 _DESCENT_SHARE = 8  # once it stops improving, it gets one part in so many of the proof's work
 _HEAD_START = 4  # ticks that an improving descent may take, even beside a tight bound
 _GROWTH = 4  # each range of costs should take so many times the work of the one before
+_FIRST_FREED = 10  # pieces
 _FRESH_EVERY = 8  # one of so many turns of the descent keeps no queen
 
 
@@ -46,9 +47,11 @@ class CostPlan(Protocol):
 
     model: Model
     work_per_unit: int
+    has_random_order: bool  # without one, a fresh start would only repeat the last
+    fewest_freed: int  # pieces, in a neighbourhood that is worth searching
 
     @property
-    def dive_work(self) -> float:
+    def dive_work(self) -> int:
         """After so much work, a descent does better to start again elsewhere."""
 
     @property
@@ -61,8 +64,8 @@ class CostPlan(Protocol):
     def round_up(self, cost: int) -> int:
         """Return the least that a board can cost, if it costs at least this."""
 
-    def search(self, kept: list[Square], chance: np.random.RandomState) -> CostSearch:
-        """Return a search of the boards that have queens on `kept`."""
+    def search(self, kept: list[int], chance: np.random.RandomState) -> CostSearch:
+        """Return a search of the boards in which the literals `kept` are true."""
 
 
 class BranchAndBound:
@@ -93,12 +96,11 @@ class BranchAndBound:
     def improve(self, incumbent: Incumbent, effort: Effort) -> Bounds:
         self._incumbent = incumbent
         self._effort = effort
-        self._bound: int = self._plan.root_bound()
+        self._bound: int = max(self._plan.root_bound(), self._plan.model.least_cost)
         if self._bound == NO_COST:
             return
-        # A descent that never starts again would hold up a brief proof, so its turns start short.
-        self._descent_restarts = self._plan.dive_work != math.inf
-        self._budget: int = self._tick if self._descent_restarts else self._tick // 128
+        # A descent in a fixed order would hold up a brief proof, so its turns start short.
+        self._budget: int = self._tick if self._plan.has_random_order else self._tick // 128
         proof, descent = self._prove(), self._descend()
         proof_work = descent_work = 0
         useful_descent_work = 0  # up to its latest improvement
@@ -117,8 +119,11 @@ class BranchAndBound:
         """The descent may do twice the work that has paid, and a share of the proof's besides."""
         if len(self._offered) >= self._max_remembered:
             return False
-        if self._is_in_last_range and not self._descent_restarts:
-            return False  # the two would be the same search
+        if self._is_in_last_range and not self._plan.has_random_order:
+            # The proof is now the plain search, and only a long one is worth neighbourhoods.
+            has_no_board = self._best is None
+            if has_no_board or proof_work < _HEAD_START * self._tick:
+                return False
         earned = 2 * useful_work
         if self._plan.has_tight_bound:
             earned = min(earned, _HEAD_START * self._tick)
@@ -152,35 +157,47 @@ class BranchAndBound:
     def _descend(self) -> Iterator[int]:
         """Search neighbourhoods of the best board, with a fresh start now and then. They grow
         while their searches finish, and shrink while they do not."""
-        size = self._plan.model.open_rows
-        patience = self._plan.dive_work
-        freed = min(size, 10)
+        plan = self._plan
+        patience = plan.dive_work
+        freed = _FIRST_FREED
+        whole = None
         for turn in count():
-            is_fresh = self._best is None or turn % _FRESH_EVERY == 0
-            kept = [] if is_fresh else self._all_queens_but(freed)
-            search = self._plan.search(kept, self._chance)
-            yield from self._run(search, self._limit, patience)
-            if search.is_finished and not kept:  # that was the whole search
-                self._raise_bound(self._limit + 1)
-                yield 0
-            if is_fresh:
+            movable = self._movable_pieces()
+            if not movable or turn % _FRESH_EVERY == 0:
+                if whole is None or plan.has_random_order:
+                    whole = plan.search([], self._chance)
+                yield from self._explore(whole, patience, is_whole=True)
                 patience += patience // 16
-            elif search.is_finished:
-                freed = min(size, freed + 1)
-            else:
-                freed = max(4, freed - 1)
+                continue
+            freed = min(freed, len(movable))
+            kept = self._all_but(freed, movable)
+            search = plan.search(kept, self._chance)
+            yield from self._explore(search, patience, is_whole=not kept)
+            freed = freed + 1 if search.is_finished else max(plan.fewest_freed, freed - 1)
 
-    def _all_queens_but(self, freed: int) -> list[Square]:
-        """Return the best board's queens without so many, which are scattered or side by side."""
-        assert self._best is not None
-        model, chance = self._plan.model, self._chance
-        placed = set(model.squares(model.placed))
-        queens = [each for each in model.layout.queens(self._best.tolist()) if each not in placed]
-        if chance.randint(2):
-            order = chance.permutation(len(queens))
+    def _explore(self, search: CostSearch, patience: int, *, is_whole: bool) -> Iterator[int]:
+        """Go on with one search of the descent, for so much more work."""
+        yield from self._run(search, self._limit, search.work + patience)
+        if search.is_finished and is_whole:
+            self._raise_bound(self._limit + 1)
+            yield 0
+
+    def _movable_pieces(self) -> list[int]:
+        """Return the literals of the best board so far, but for those that the model places."""
+        if self._best is None:
+            return []
+        model = self._plan.model
+        placed = set(model.placed)
+        literals = model.layout.true_literals(self._best.tolist())
+        return [literal for literal in literals if literal not in placed]
+
+    def _all_but(self, freed: int, pieces: list[int]) -> list[int]:
+        """Return some pieces without so many, which are scattered or side by side."""
+        if self._chance.randint(2):
+            order = self._chance.permutation(len(pieces))
         else:
-            order = np.roll(range(len(queens)), chance.randint(len(queens)))
-        return [queens[index] for index in order[freed:]]
+            order = np.roll(range(len(pieces)), self._chance.randint(len(pieces)))
+        return [pieces[index] for index in order[freed:]]
 
     def _run(self, search: CostSearch, high: int, patience: float) -> Iterator[int]:
         """Offer a search's boards that cost up to `high`, until it ends or has done `patience`

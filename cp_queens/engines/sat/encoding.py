@@ -70,7 +70,7 @@ class SatEncoding:
         self._expressions = ExpressionEncoder(self.cnf, self._literals_of_values)
         self._ceiling: int | None = None
         self._add_board()
-        for constraint in sides_as_pairs(model.constraints):
+        for constraint in sides_as_pairs([*model.constraints, *model.implied]):
             self._add(constraint)
 
     def blocking_clause(self, true_literals: Iterable[int]) -> list[int]:

@@ -1,4 +1,4 @@
-"""Engines that take turns at listing one problem's boards, until it is clear which should go on."""
+"""Engines that race to list one problem's boards, until it is clear which should go on."""
 
 import math
 from dataclasses import replace
@@ -12,20 +12,19 @@ from cp_queens.search.listing.boards import first_boards, number_of_boards, prep
 from cp_queens.search.listing.filtering import SolutionFilter
 from cp_queens.search.query import Query
 from cp_queens.search.run.ordered import in_order
+from cp_queens.search.run.racing import Contender, race
 from cp_queens.search.run.run import Run
-from cp_queens.search.run.turns import Contender, take_turns
 
-# In its first turns, the favourite needs so many boards to win without finishing.
-_EARLY_TURNS = 2
-_BOARDS_TO_WIN_EARLY = 1000
+_MANY_BOARDS = 1000
+_DECLINE = 0.25  # with each unit of work, so small a share of those boards is enough
 
 
 class Race:
     """The first engine to finish wins, or else the first to find a board.
 
-    With `for_all`, every board is wanted, and a first one says little. Then only the favourite,
-    which goes first, can win without finishing: with many boards, or with any once the others have
-    had their chance.
+    With `for_all`, every board is wanted, and a first one says little. Then an engine needs many
+    boards to win without finishing, but fewer the longer the race goes on, since the winner can
+    use all the threads.
     """
 
     def __init__(
@@ -37,7 +36,9 @@ class Race:
         self._filters = {engine: SolutionFilter(engine, query, unique=unique) for engine in engines}
         self._found: dict[Engine, list[Batch]] = {engine: [] for engine in engines}
         self._would_split: dict[Engine, bool] = {}
-        self._contenders = [Contender(engine, partial(self._start, engine)) for engine in engines]
+        self._contenders = [
+            Contender(engine, partial(self._start, engine), self._is_enough) for engine in engines
+        ]
         self._winner: Contender[Batch] | None = None
 
     @property
@@ -59,7 +60,7 @@ class Race:
 
     def decide(self) -> bool:
         """Run the race until it has a winner. Return whether that has finished its search."""
-        self._winner = take_turns(self._contenders, self._run, self._is_enough)
+        self._winner = race(self._contenders, self._run)
         return self._winner.is_finished
 
     def boards(self) -> Batches:
@@ -86,6 +87,8 @@ class Race:
             self._winner.retire()
 
     def _start(self, engine: Engine, effort: Effort) -> Batches:
+        self._found[engine] = []
+        effort.boards_per_solve = _MANY_BOARDS if self._for_all else 1
         lister = prepare(engine, engine.lister, self._query, self._run)
         self._would_split[engine] = lister.is_large(Subproblem())
         return lister.boards(Subproblem(), effort)
@@ -97,11 +100,7 @@ class Race:
             if len(kept):
                 found.append(kept)
             self._run.check()
-        if not self._for_all:
-            return bool(found)
         is_alone = contender.effort.allowance == math.inf
-        if contender is not self._contenders[0] and not is_alone:
-            return False
-        if contender.turns <= _EARLY_TURNS:
-            return number_of_boards(found) >= _BOARDS_TO_WIN_EARLY
-        return bool(found)
+        if is_alone or not self._for_all:
+            return bool(found)
+        return bool(found) and number_of_boards(found) >= _MANY_BOARDS * _DECLINE**contender.work

@@ -13,7 +13,6 @@ from cp_queens.model.lowering import lower
 
 SCHEDULES = {
     "growing": lambda: (1e-5 * 3**turn for turn in itertools.count()),
-    "steady": lambda: itertools.repeat(0.02),
     "then endless": lambda: iter([1e-6, 0.02, math.inf]),
 }
 
@@ -63,7 +62,7 @@ def test_a_listing_in_turns_is_whole_and_repeats(name, problem, in_order, schedu
     job = Job(lower(problem), in_order=in_order)
     boards, turns = list_in_turns(name, job, schedule)
     assert (boards if in_order else sorted(boards)) == brute_force(problem.n)
-    assert len(turns) > 2 or schedule == "steady"
+    assert len(turns) > 2
     assert list_in_turns(name, job, schedule) == (boards, turns)
 
 
@@ -90,7 +89,7 @@ def optimizer_of_distance(n):
 
 
 @pytest.mark.parametrize(
-    ("schedule", "refused"), [("growing", 0), ("steady", 2), ("then endless", 30)]
+    ("schedule", "refused"), [("growing", 0), ("growing", 2), ("then endless", 30)]
 )
 def test_an_optimum_in_turns(schedule, refused):
     ranked = sorted(brute_force(7), key=distance)

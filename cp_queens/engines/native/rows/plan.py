@@ -76,6 +76,8 @@ class RowPlan:
     """
 
     work_per_unit = WORK_PER_UNIT
+    has_random_order = True
+    fewest_freed = 4
     root_rounds_per_row = 60  # of subgradient steps
 
     def __init__(self, model: Model, cost: Node | None = None) -> None:
@@ -160,12 +162,13 @@ class RowPlan:
         assert self.rules
         return self.rules.constraints.sums[COST].total.round_up(cost)
 
-    def search(self, kept: list[Square], chance: np.random.RandomState) -> "RowSearch":
+    def search(self, kept: list[int], chance: np.random.RandomState) -> "RowSearch":
         assert self.rules
         sums = self.rules.sums
         if self.has_tight_bound:
             sums = sums._replace(guide=COST)
-        return RowSearch(self, self.open_board.locate(kept), chance=chance, sums=sums)
+        queens = self.open_board.locate(self.model.squares(kept))
+        return RowSearch(self, queens, chance=chance, sums=sums)
 
     def with_placed_queens(self, found: Batch) -> Batch:
         """Return whole boards, given the columns of their open rows."""

@@ -1,6 +1,5 @@
 """A model made ready for the kernel, and one search of it."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from cp_queens.engines.native.squares.propagators.covers import Covers
 from cp_queens.engines.native.squares.rules import SquareRules
 from cp_queens.engines.native.squares.tables import make_tables
 from cp_queens.engines.protocols import Effort, Job, Subproblem
-from cp_queens.problems.board import Batch, Square
+from cp_queens.problems.board import Batch
 
 WORK_PER_UNIT = 10**9  # of an allowance
 WORK_PER_TICK = WORK_PER_UNIT // 50
@@ -33,7 +32,9 @@ class SquarePlan:
 
     work_per_unit = WORK_PER_UNIT
     has_tight_bound = False
-    dive_work = math.inf  # this search has no random order, so a new start would only repeat it
+    has_random_order = False
+    fewest_freed = 1
+    dive_work = WORK_PER_TICK // 2
 
     def __init__(self, job: Job, *, with_cost: bool) -> None:
         self.model = job.model
@@ -62,8 +63,8 @@ class SquarePlan:
     def round_up(self, cost: int) -> int:
         return cost
 
-    def search(self, kept: list[Square], chance: np.random.RandomState) -> "SquareSearch":
-        return SquareSearch(self, Subproblem(tuple(kept)))
+    def search(self, kept: list[int], chance: np.random.RandomState) -> "SquareSearch":
+        return SquareSearch(self, Subproblem(true=tuple(kept)))
 
 
 class RootNode(NamedTuple):

@@ -16,6 +16,7 @@ from cp_queens.model.constraints import (
     AtMostOne,
     AtMostOneSide,
     Cardinality,
+    ExactlyOne,
     Holds,
     Literals,
     WeightedSum,
@@ -75,6 +76,7 @@ class SquareRules:
         if with_cost:
             assert model.cost
             self._add_cost(model.cost)
+        self._add_implied(model.implied)
         self._add_constraints(model.constraints)
         self.quotas += _bands(layout, self.quotas, self.cliques)
         self._count_quotas()
@@ -121,6 +123,14 @@ class SquareRules:
         if self._cost_weight is None:
             self.sums += [linear.weights, _negated(linear.weights)]
             self._sum_limits += [INFINITY, INFINITY]
+
+    def _add_implied(self, counts: Iterable[Cardinality]) -> None:
+        """Cliques that must be full go first, to make a partition. Other ranges would not pay."""
+        for count in counts:
+            if isinstance(count, ExactlyOne):
+                self.cliques.append(count.literals)
+            elif count.low == count.high:
+                self.quotas.append(Quota(count.literals, count.low))
 
     def _add_constraints(self, constraints: Iterable[AnyConstraint]) -> None:
         sums: list[Cardinality | WeightedSum] = []
