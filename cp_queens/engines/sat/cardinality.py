@@ -11,10 +11,12 @@ from typing import TypeAlias
 from pysat.card import CardEnc, EncType, ITotalizer
 
 from cp_queens.engines.sat.cnf import Cnf
+from cp_queens.engines.sat.sorting import sorted_literals
 
 Literals: TypeAlias = tuple[int, ...]
 
 _MAX_PAIRWISE = 24  # literals; by default, a longer at-most-one gets a sequential counter
+_MAX_TOTALIZER = 512  # literals; its size is quadratic, so a longer objective is sorted instead
 
 
 class CardinalityEncoder:
@@ -27,6 +29,7 @@ class CardinalityEncoder:
         self._cnf = cnf
         self._at_most_one = at_most_one
         self._totalizers: dict[Literals, list[int]] = {}
+        self._networks: dict[Literals, list[int]] = {}
         self._unary_counts: dict[Literals, list[int]] = {}
 
     def between(self, literals: Sequence[int], low: int, high: int) -> None:
@@ -65,11 +68,19 @@ class CardinalityEncoder:
 
     def tighten(self, literals: Literals, most: int) -> None:
         """Require at most `most` true literals. Each later, lower limit is just one clause."""
-        more_than = self._totalizer(literals, up_to=max(1, most))
+        if len(literals) <= _MAX_TOTALIZER:
+            more_than = self._totalizer(literals, up_to=max(1, most))
+        else:
+            more_than = self._network(literals)
         if most < 0:
             self._cnf.add([])
         elif most < len(literals):
             self._cnf.forbid([more_than[most]])
+
+    def _network(self, literals: Literals) -> list[int]:
+        if literals not in self._networks:
+            self._networks[literals] = sorted_literals(self._cnf, list(literals))
+        return self._networks[literals]
 
     def difference_at_most(self, plus: Literals, minus: Literals, most: int) -> None:
         """Require that `plus` has at most `most` more true literals than `minus`.

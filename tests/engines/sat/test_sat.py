@@ -3,14 +3,17 @@ import shutil
 import threading
 import time
 import tracemalloc
+from itertools import product
 
 import pytest
 from helpers import ROOT, brute_force, listed, python, python_value
 from published import QUEENS, VARIANTS
 from pysat.card import CardEnc, EncType
+from pysat.solvers import Solver
 
-from cp_queens import GridProblem, InputError, Observer, Problem, compare, count, optimize
+from cp_queens import GridProblem, InputError, Observer, Problem, compare, count, optimize, prove
 from cp_queens.engines.sat import cardinality, cnf
+from cp_queens.engines.sat.sorting import sorted_literals
 
 
 def values_of(setting):
@@ -153,6 +156,26 @@ def test_an_objective_is_refused_before_the_first_board_or_never(monkeypatch, pr
         except InputError:
             outcomes.add(tuple(found))
     assert outcomes == {optimum, ()}
+
+
+@pytest.mark.parametrize("size", range(1, 10))
+def test_a_sorting_network_forces_just_as_many_outputs_as_it_has_true_inputs(size):
+    formula = cnf.Cnf(size)
+    outputs = sorted_literals(formula, list(range(1, size + 1)))
+    assert len(outputs) == size
+    with Solver(bootstrap_with=formula.clauses) as solver:
+        for signs in product((1, -1), repeat=size):
+            inputs = [sign * variable for variable, sign in enumerate(signs, 1)]
+            forced = [not solver.solve([*inputs, -output]) for output in outputs]
+            assert forced == [k < signs.count(1) for k in range(size)]
+
+
+@pytest.mark.slow
+def test_an_objective_may_count_thousands_of_squares(tmp_path):
+    counters = GridProblem(50, pieces=["counter"]).place(3, 4).place(49, 0).block(7, 7)
+    assert optimize(counters, minimize="pieces()", engine="sat").objective == 2
+    assert optimize(counters, maximize="pieces()", engine="sat").objective == 50 * 50 - 1
+    assert prove(counters, tmp_path / "proof", minimize="pieces()").objective == 2
 
 
 def test_an_objective_with_too_many_values_is_refused_in_little_memory():
