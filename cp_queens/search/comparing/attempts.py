@@ -28,7 +28,7 @@ from cp_queens.search.run.run import Run, Status
 
 
 @dataclass
-class Attempt:
+class EngineAttempt:
     """What an engine has found. Its search fills this in as it goes, so a stop loses nothing."""
 
     name: str  # as it was written, which may be "auto"
@@ -53,7 +53,7 @@ class ComparedTask(NamedTuple):
     """How a task chooses the engines that a name stands for, and how it searches with them."""
 
     choose: Callable[[str, Model, bool], Contenders]  # by name, model, and if there is a seed
-    search: Callable[[Attempt, Contenders, Query, int, Run], None]
+    search: Callable[[EngineAttempt, Contenders, Query, int, Run], None]
     needs_complete_engine: bool = True
 
 
@@ -61,7 +61,7 @@ def _choose_to_list(name: str, model: Model, is_seeded: bool) -> Contenders:
     return auto.to_solve(name, model, few=False, seeded=False)
 
 
-def _list(attempt: Attempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
+def _list(attempt: EngineAttempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
     if len(engines) == 1:  # a board that a loose `post` lets through is kept, to be shown
         _keep(listing(engines[0], query, run, jobs, trust_posts=True), attempt, query, run)
     else:
@@ -72,19 +72,19 @@ def _choose_for_first(name: str, model: Model, is_seeded: bool) -> Contenders:
     return auto.to_solve(name, model, few=True, seeded=is_seeded)
 
 
-def _first(attempt: Attempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
+def _first(attempt: EngineAttempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
     query = replace(query, limit=1)
     _find(Finder(engines, query, jobs, may_hand_over=auto.is_auto(attempt.name)), attempt, run)
 
 
-def _find(finder: Finder, attempt: Attempt, run: Run) -> None:
+def _find(finder: Finder, attempt: EngineAttempt, run: Run) -> None:
     try:
         _keep(finder.boards(run), attempt, finder.query, run)
     finally:
         attempt.engine = finder.engine
 
 
-def _keep(batches: Batches, attempt: Attempt, query: Query, run: Run) -> None:
+def _keep(batches: Batches, attempt: EngineAttempt, query: Query, run: Run) -> None:
     """Store a search's boards in the attempt, a byte to a cell where that is enough."""
     fits_a_byte = query.problem.layout.largest_code < 256
     run.found = 0
@@ -101,7 +101,7 @@ def _choose_to_count(name: str, model: Model, is_seeded: bool) -> Contenders:
     return auto.to_count(name, model)
 
 
-def _count(attempt: Attempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
+def _count(attempt: EngineAttempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
     counting = Counting(engines, query, Workers(jobs, scheduler=None), unique=False)
     try:
         counting.count(Ledger(), run)
@@ -116,7 +116,9 @@ def _choose_to_optimize(name: str, model: Model, is_seeded: bool) -> Contenders:
     return auto.to_optimize(name, model)
 
 
-def _optimize(attempt: Attempt, engines: Contenders, query: Query, jobs: int, run: Run) -> None:
+def _optimize(
+    attempt: EngineAttempt, engines: Contenders, query: Query, jobs: int, run: Run
+) -> None:
     best = Best(query, run, is_quiet=True)
     search = OptimumSearch(engines, query, best, run, jobs)
     try:

@@ -14,7 +14,7 @@ from cp_queens.numerals import dataclass_repr
 from cp_queens.observer import Observer
 from cp_queens.problems.formula import Score
 from cp_queens.problems.problem import AnyProblem
-from cp_queens.search.comparing.attempts import TASKS, Attempt
+from cp_queens.search.comparing.attempts import TASKS, EngineAttempt
 from cp_queens.search.comparing.differences import Difference
 from cp_queens.search.comparing.judging import disputes
 from cp_queens.search.query import Query, model_of
@@ -173,11 +173,11 @@ class Benchmark:
     def _choose(self, row: EngineRun, model: Model) -> Contenders:
         return TASKS[self.task].choose(row.engine, model, row.seed is not None)
 
-    def _attempt(self, row: EngineRun, query: Query, title: str) -> Attempt | None:
+    def _attempt(self, row: EngineRun, query: Query, title: str) -> EngineAttempt | None:
         """Make the run that a row stands for, and record it. Return None if it was refused."""
         try:
             engines = self._choose(row, query.model)
-            attempt = Attempt(row.engine, row.seed, engines[0])
+            attempt = EngineAttempt(row.engine, row.seed, engines[0])
             stats = self._search(attempt, engines, query, f"{title}, {attempt.label}")
         except (InputError, MemoryError) as error:
             self.runs.append(self._failed(row, error))
@@ -198,7 +198,9 @@ class Benchmark:
             raise Stopped("interrupted")
         return attempt
 
-    def _search(self, attempt: Attempt, engines: Contenders, query: Query, activity: str) -> Stats:
+    def _search(
+        self, attempt: EngineAttempt, engines: Contenders, query: Query, activity: str
+    ) -> Stats:
         """Fill in an attempt, on a clock of its own, and return its stats."""
         query = replace(query, seed=attempt.seed)
         run = Run(self.time_limit, self.observer, activity)
@@ -214,7 +216,9 @@ class Benchmark:
             stats["first_board_seconds"] = attempt.first_board_seconds
         return stats
 
-    def _judge(self, name: str, problem: AnyProblem, attempts: list[Attempt], title: str) -> None:
+    def _judge(
+        self, name: str, problem: AnyProblem, attempts: list[EngineAttempt], title: str
+    ) -> None:
         """Look for disputes among the attempts at one problem.
 
         To say that the engines agree, every board must be checked, however long that takes. After

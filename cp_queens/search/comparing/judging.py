@@ -13,7 +13,7 @@ from cp_queens.engines.protocols import NO_COST
 from cp_queens.numerals import with_commas
 from cp_queens.problems.board import Batch
 from cp_queens.problems.problem import AnyProblem
-from cp_queens.search.comparing.attempts import Attempt
+from cp_queens.search.comparing.attempts import EngineAttempt
 from cp_queens.search.comparing.differences import CHECKER, Answer, Difference, find_differences
 from cp_queens.search.listing.boards import number_of_boards
 from cp_queens.search.run.run import Run
@@ -22,7 +22,7 @@ _ANSWERS_AT_A_TIME = 1000
 
 
 def disputes(
-    task: str, problem: AnyProblem, attempts: Sequence[Attempt], run: Run
+    task: str, problem: AnyProblem, attempts: Sequence[EngineAttempt], run: Run
 ) -> list[Difference]:
     """Return what the attempts at a task disagree about, with each other or with the checker."""
     objections = [
@@ -33,12 +33,16 @@ def disputes(
     return [*_JUDGES[task](problem, attempts, run), *objections]
 
 
-def _judge_list(problem: AnyProblem, attempts: Sequence[Attempt], run: Run) -> list[Difference]:
+def _judge_list(
+    problem: AnyProblem, attempts: Sequence[EngineAttempt], run: Run
+) -> list[Difference]:
     answers = [_answer(each, is_whole=each.status == "complete") for each in attempts]
     return find_differences(problem, answers, run, brute_force=True)
 
 
-def _judge_first(problem: AnyProblem, attempts: Sequence[Attempt], run: Run) -> list[Difference]:
+def _judge_first(
+    problem: AnyProblem, attempts: Sequence[EngineAttempt], run: Run
+) -> list[Difference]:
     """Check each board, and each claim that there is none: only that claim is a whole list."""
     answers = [
         _answer(each, is_whole=each.status == "complete" and not each.count) for each in attempts
@@ -54,7 +58,9 @@ def _judge_first(problem: AnyProblem, attempts: Sequence[Attempt], run: Run) -> 
     return []
 
 
-def _judge_count(problem: AnyProblem, attempts: Sequence[Attempt], run: Run) -> list[Difference]:
+def _judge_count(
+    problem: AnyProblem, attempts: Sequence[EngineAttempt], run: Run
+) -> list[Difference]:
     """The finished counts must be equal, and no unfinished one may be past them."""
     exact = {each.label: each.count for each in attempts if each.status == "complete"}
     solutions = _brute_force(problem, run)
@@ -78,7 +84,9 @@ def _judge_count(problem: AnyProblem, attempts: Sequence[Attempt], run: Run) -> 
     return [Difference(problem.n, (), higher, lower, reason)]
 
 
-def _judge_optimum(problem: AnyProblem, attempts: Sequence[Attempt], run: Run) -> list[Difference]:
+def _judge_optimum(
+    problem: AnyProblem, attempts: Sequence[EngineAttempt], run: Run
+) -> list[Difference]:
     """Every board must be a solution, and none may beat a bound that an engine has proved."""
     answers = [_answer(each, is_whole=False) for each in attempts]
     wrong = find_differences(problem, answers, run, brute_force=False)
@@ -113,14 +121,14 @@ def _judge_optimum(problem: AnyProblem, attempts: Sequence[Attempt], run: Run) -
     ]
 
 
-def _claim(attempt: Attempt) -> str:
+def _claim(attempt: EngineAttempt) -> str:
     """Put an attempt's bound in words. A finished search without one has found no board."""
     if attempt.bound is None:
         return f"{attempt.label} proves that there is no board"
     return f"{attempt.label} proves that none is better than {attempt.bound}"
 
 
-def _answer(attempt: Attempt, *, is_whole: bool) -> Answer:
+def _answer(attempt: EngineAttempt, *, is_whole: bool) -> Answer:
     return Answer(replace(attempt.engine, name=attempt.label), attempt.boards, is_whole)
 
 
@@ -133,7 +141,7 @@ def _brute_force(problem: AnyProblem, run: Run) -> Batch | None:
     return solutions
 
 
-_JUDGES: dict[str, Callable[[AnyProblem, Sequence[Attempt], Run], list[Difference]]] = {
+_JUDGES: dict[str, Callable[[AnyProblem, Sequence[EngineAttempt], Run], list[Difference]]] = {
     "list": _judge_list,
     "count": _judge_count,
     "first": _judge_first,
