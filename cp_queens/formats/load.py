@@ -23,7 +23,7 @@ from cp_queens.formats.foreign.json_levels import is_json, json_levels
 from cp_queens.formats.foreign.minizinc import read_minizinc
 from cp_queens.formats.foreign.titles import is_stars_setting
 from cp_queens.formats.own.problem_file import read_toml
-from cp_queens.formats.reading import Level, Reading, Request
+from cp_queens.formats.reading import Level, Reading, Request, problem_of
 from cp_queens.formats.text import (
     COMMENT_BLOCK,
     STRING,
@@ -132,6 +132,7 @@ def load(
 
     Returns:
         A Problem, or a GridProblem if it does not have one queen in each row of a square board.
+        If a problem file had to be migrated, a note is logged to "cp_queens" as a warning.
 
     >>> load("examples/position.txt").n
     8
@@ -139,7 +140,7 @@ def load(
     if stars is not None:
         stars = whole_number(stars, "the number of stars", least=1)
     request = Request(Setup(stars=stars), input_format, first_diagonals, moves)
-    return read_problem(problem_file(path), request, level).problem
+    return problem_of(read_problem(problem_file(path), request, level))
 
 
 def problem_file(path: str | os.PathLike[str]) -> File:

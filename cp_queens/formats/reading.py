@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 from cp_queens.errors import InputError, one_line, shorten, suggestion
 from cp_queens.formats.board_setup import Setup
 from cp_queens.formats.remarks import Remark, merged
+from cp_queens.observer import Observer
 from cp_queens.problems.board import Square
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region, regions_in
@@ -41,6 +42,7 @@ class Reading(NamedTuple):
     names_pieces: bool = False  # otherwise what it places are queens
     moves: tuple[Place | Block, ...] = ()  # a player's marks, which are no part of the problem
     drawing: str = ""  # of what a picture was seen to show
+    is_migrated: bool = False  # its remarks say how a file of an earlier release was taken
 
     def with_moves(self, *, taken: bool) -> Self:
         """Add the player's marks to the problem, or say that they are left out."""
@@ -89,6 +91,14 @@ def notes_on(readings: Iterable[Reading]) -> Iterator[str]:
         columns = zip(*(findings for _, findings in group), strict=True)
         remarks = ", ".join(str(merged(column)) for column in columns)
         yield f"Read {source} as {first.form}: {remarks}."
+
+
+def problem_of(reading: Reading) -> AnyProblem:
+    """Return the problem to a Python caller, who sees no note unless the file was migrated."""
+    if reading.is_migrated:
+        for note in notes_on([reading]):
+            Observer().notice(note)
+    return reading.problem
 
 
 Level: TypeAlias = Callable[[Request], Reading]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from cp_queens.errors import InputError
 from cp_queens.formats.load import levels_in, problem_file
-from cp_queens.formats.reading import Reading, Request
+from cp_queens.formats.reading import Reading, Request, problem_of
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.comparing.benchmark import Case
 
@@ -32,7 +32,7 @@ def _levels(path: str) -> Mapping[str, Callable[[], AnyProblem]]:
 
 
 def _problem_of(read: Callable[[], Reading]) -> AnyProblem:
-    return read().problem
+    return problem_of(read())
 
 
 @dataclass

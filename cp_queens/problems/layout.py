@@ -145,13 +145,19 @@ class Layout(ABC):
 
     def lines(self, kind: str) -> list[tuple[int, ...]]:
         """Return each whole line along which a kind of piece rides. It need not be on the board."""
-        own = {group.piece.name: group.piece for group in self.groups if self.names_pieces}
-        piece = own.get(kind) or kind_named(kind)
+        piece = self._as_on_the_board(kind)
         if not piece.rides:
             raise InputError(f"a {piece.name} does not ride, so it has no lines")
         if self.is_torus:
             piece = piece.wrapped()
         return Walker(piece, self.rows, self.columns, self.walls).lines
+
+    def _as_on_the_board(self, kind: str) -> Piece:
+        """Return a kind with the rides of all its groups. Those of black may be upside down."""
+        own = [group for group in self.groups if self.names_pieces and group.piece.name == kind]
+        if not own:
+            return kind_named(kind)
+        return Piece(kind, [ride for group in own for ride in group.moves.rides])
 
     # Symmetries
 

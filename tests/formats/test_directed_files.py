@@ -5,7 +5,7 @@ from itertools import combinations, product
 import pytest
 from helpers import ROOT
 
-from cp_queens import GridProblem, InputError, Piece, export, load
+from cp_queens import GridProblem, InputError, Piece, check, compare, export, load
 
 LANCE = Piece("lance", rides=[(-1, 0)], directed=True)
 CRAB = Piece("crab", rides=[(1, 1), (-1, -1)], leaps=[(-2, 1), (1, -2)], directed=True)
@@ -67,6 +67,40 @@ def test_signed_steps_in_an_older_file_still_go_all_ways(version, cli, file):
     ran = cli("count", path)
     assert ran.out == f"{expected}\n"
     assert "the steps of pawn in all directions" in " ".join(ran.err.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("n = 3\npieces.elk = {count = 1, leaps = [[-1, 1]]}", "steps of elk in all directions"),
+        ("n = 4\nconstraints = ['at(-1, 1)']", "-1 is n - 1 (line 2)"),
+    ],
+)
+def test_python_hears_once_that_a_file_was_migrated(text, note, file, caplog):
+    path = file(text)
+    for read in (load, lambda path: compare([path], engines=["sat"])):
+        caplog.clear()
+        read(path)
+        assert [each.levelname for each in caplog.records if note in each.message] == ["WARNING"]
+    migrated = export(load(path), format="toml")
+    caplog.clear()
+    load(file(migrated))
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("colours", "diagonals"),
+    [
+        (["white"], [[(0, 1), (1, 0)]]),
+        (["black"], [[(0, 0), (1, 1)]]),
+        (["white", "black", "red"], [[(0, 1), (1, 0)], [(0, 0), (1, 1)]]),
+    ],
+)
+def test_the_lines_of_a_directed_piece_are_those_that_its_colours_ride(colours, diagonals):
+    piece = Piece("elk", rides=[(-1, 1)], directed=True)
+    problem = GridProblem(2, pieces={(colour, piece): 0 for colour in colours})
+    has_them = [f"{line} in lines('elk')" for line in diagonals]
+    assert not check([], problem.require(f"len(lines('elk')) == {len(diagonals)}", *has_them))
 
 
 def test_an_older_file_may_have_a_counter_of_its_own(file):

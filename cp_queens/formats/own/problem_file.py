@@ -59,7 +59,10 @@ class _Reader:
         rules = list(self._rules(problem))
         problem = self._with_objective(problem).require(*rules)
         names_pieces = "pieces" in self._fields or "armies" in self._fields
-        return Reading(problem, "a problem file", self._remarks(problem), names_pieces=names_pieces)
+        remarks = self._remarks(problem)
+        return Reading(
+            problem, "a problem file", remarks, names_pieces=names_pieces, is_migrated=bool(remarks)
+        )
 
     def _empty_board(self, options: Setup) -> AnyProblem:
         """Return the problem without its rules and its objective."""
