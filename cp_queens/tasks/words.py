@@ -28,14 +28,22 @@ def effort(engine: str, stats: Stats) -> str:
     figures = []
     for key, number in stats.items():
         if key == "nodes":
-            figures.append(f"{number:,} {catalog.node_of(engine)}")
+            figures.append(_so_many(number, catalog.node_of(engine)))
         elif key == "cost":
             figures.append(f"last cost {number:,}")
         elif key == "widest_layer":
             figures.append(f"widest layer {number:,}")
         elif not key.endswith("seconds"):
-            figures.append(f"{number:,} {key}")
+            figures.append(_so_many(number, key))
     return ", ".join(figures)
+
+
+def _so_many(number: float, nouns: str) -> str:
+    """Return a number with a noun that is given in the plural, as in "2 moves" or "1 branch"."""
+    if number != 1:
+        return f"{number:,} {nouns}"
+    ending = "es" if nouns.endswith("ches") else "s"
+    return f"1 {nouns.removesuffix(ending)}"
 
 
 def counted(number: int, noun: str, *, unique: bool) -> str:
