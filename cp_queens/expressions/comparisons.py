@@ -127,7 +127,7 @@ def sorted_list(values: Value, budget: Budget, *, reverse: bool) -> Items:
         items = [build.choose(present, number(value), filler) for present, value in members]
     else:
         items = seq.unfiltered(whole, "sorting lists or tuples", budget)
-    for i, j in _sorting_network(len(items)):
+    for i, j in sorting_network(len(items)):
         small, large = (j, i) if reverse else (i, j)
         items[small], items[large] = _in_order(items[i], items[j], budget)
     length = build.add(member.present for member in members)
@@ -135,7 +135,7 @@ def sorted_list(values: Value, budget: Budget, *, reverse: bool) -> Items:
     return Items("list", in_order, whole.computed)
 
 
-def _sorting_network(size: int) -> Iterator[tuple[int, int]]:
+def sorting_network(size: int) -> Iterator[tuple[int, int]]:
     """Yield the pairs of places that Batcher's odd-even merge sort compares, in order.
 
     Each round merges sorted runs two by two, comparing places at a gap that halves each time.

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from pysat.card import CardEnc, EncType, ITotalizer
 
 from cp_queens.engines.sat.cnf import Cnf
-from cp_queens.engines.sat.sorting import sorted_literals
+from cp_queens.expressions.comparisons import sorting_network
 
 Literals: TypeAlias = tuple[int, ...]
 
@@ -79,7 +79,7 @@ class CardinalityEncoder:
 
     def _network(self, literals: Literals) -> list[int]:
         if literals not in self._networks:
-            self._networks[literals] = sorted_literals(self._cnf, list(literals))
+            self._networks[literals] = sorted_literals(self._cnf, literals)
         return self._networks[literals]
 
     def difference_at_most(self, plus: Literals, minus: Literals, most: int) -> None:
@@ -135,6 +135,24 @@ class CardinalityEncoder:
                 outputs = list(tree.rhs)
         self._totalizers[literals] = outputs
         return outputs
+
+
+def sorted_literals(cnf: Cnf, literals: Sequence[int]) -> list[int]:
+    """Return literals of which item k is forced once more than k of the given ones are true.
+
+    A sorting network moves the true ones to the front. PySAT has such networks too, but does not
+    give their outputs, so each limit would need a new one.
+    """
+    wires = list(literals)
+    for i, j in sorting_network(len(wires)):
+        either = cnf.new_variable()
+        both = cnf.new_variable()
+        cnf.add([-wires[i], either])
+        cnf.add([-wires[j], either])
+        cnf.add([-wires[i], -wires[j], both])
+        wires[i] = either
+        wires[j] = both
+    return wires
 
 
 def negations(literals: Sequence[int]) -> Literals:

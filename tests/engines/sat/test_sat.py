@@ -13,7 +13,6 @@ from pysat.solvers import Solver
 
 from cp_queens import GridProblem, InputError, Observer, Problem, compare, count, optimize, prove
 from cp_queens.engines.sat import cardinality, cnf
-from cp_queens.engines.sat.sorting import sorted_literals
 
 
 def values_of(setting):
@@ -161,7 +160,7 @@ def test_an_objective_is_refused_before_the_first_board_or_never(monkeypatch, pr
 @pytest.mark.parametrize("size", range(1, 10))
 def test_a_sorting_network_forces_just_as_many_outputs_as_it_has_true_inputs(size):
     formula = cnf.Cnf(size)
-    outputs = sorted_literals(formula, list(range(1, size + 1)))
+    outputs = cardinality.sorted_literals(formula, range(1, size + 1))
     assert len(outputs) == size
     with Solver(bootstrap_with=formula.clauses) as solver:
         for signs in product((1, -1), repeat=size):
