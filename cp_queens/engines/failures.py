@@ -59,9 +59,13 @@ class Wording:
                 return f"row {row} has no square left"
             case EmptyRegion(region):
                 return f"{self._rule_of[region]} has no square left"
-            case FalseExpression(expression):
-                root = expression[-1]
-                return f"breaks the rule {self._rule_of[root]}"
+            case FalseExpression():
+                return f"breaks the rule {self.rule(failure)}"
+
+    def rule(self, failure: FalseExpression) -> str:
+        """Return the text of the rule that an expression is a part of."""
+        root = failure.expression[-1]
+        return self._rule_of[root]
 
     def listed(self, rejections: dict[Square, Failure]) -> str:
         """Return a list of rejected squares, grouped by their cause."""

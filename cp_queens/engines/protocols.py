@@ -179,6 +179,7 @@ class Step(NamedTuple):
     clashes: tuple[tuple[Square, Square], ...] = ()  # a square, and the queen that rules it out
     counted: tuple[Square, ...] = ()  # where it raised an attack count
     note: str | None = None  # what else happened, in words
+    details: str | None = None  # a list that bears out the reason
 
 
 class Root(NamedTuple):
@@ -187,6 +188,7 @@ class Root(NamedTuple):
     open_squares: list[Square]  # where a queen may stand
     reason: str | None = None  # why it has failed already
     checks: int = 0
+    note: str | None = None  # which rules have removed squares
 
 
 class Tracer(Protocol):
@@ -199,6 +201,14 @@ class Tracer(Protocol):
         """Run the engine's real search, and yield a step for each of its `nodes`."""
 
 
+class Move(NamedTuple):
+    """In a local search, the queen of a row goes to a column."""
+
+    cost: int  # of the state that it leads to
+    row: int
+    column: int
+
+
 class Visit(NamedTuple):
     """One state of a local search."""
 
@@ -206,6 +216,8 @@ class Visit(NamedTuple):
     cost: int
     is_start: bool  # or a restart, so that no move led to it
     is_new_solution: bool
+    tried: Move | None = None  # the move that led to it, or that was refused
+    temperature: float | None = None  # at which annealing judged that move
 
 
 class LocalTracer(Protocol):

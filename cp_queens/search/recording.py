@@ -3,6 +3,7 @@
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple, cast
 
 from cp_queens.checker import checker_of
@@ -36,6 +37,7 @@ class TraceNode:
     clashes: tuple[tuple[Square, Square], ...]
     counted: tuple[Square, ...]
     note: str | None
+    details: str | None  # the end of the `reason`, after a colon
     checks: int | None  # so far, if the engine counts them
 
 
@@ -50,6 +52,7 @@ class TraceRun:
     solutions: list[Board]
     open_squares: list[Square]
     root_checks: int
+    root_note: str | None  # which rules removed squares before the first node
     root_failure: str | None  # why there is neither a node nor a solution
     is_out_of_nodes: bool  # which limit it stopped at, if it did
 
@@ -69,8 +72,26 @@ class LocalRun:
     reason: str | None  # why it gave up
     is_out_of_nodes: bool
 
+    @property
+    def starts(self) -> int:
+        return sum(step.is_start for step in self.steps)
+
+    @property
+    def successes(self) -> int:
+        """How often it reached cost 0. Unlike the `solutions`, this counts a board each time."""
+        return sum(step.cost == 0 for step in self.steps)
+
+    @property
+    def sideways_moves(self) -> int:
+        return sum(is_sideways(before, step) for before, step in pairwise(self.steps))
+
     def __repr__(self) -> str:
         return f"<LocalRun of {self.engine}: {len(self.steps):,} steps, {self.status}>"
+
+
+def is_sideways(before: Visit, step: Visit) -> bool:
+    """Return whether a step of a local search moved one queen, and kept the cost."""
+    return step.tried is not None and step.board != before.board and step.cost == before.cost
 
 
 def record(engine: Engine, query: Query, limit: int | None, max_nodes: int, run: Run) -> TraceRun:
@@ -168,6 +189,7 @@ class _TreeRecorder:
             self._solutions,
             root.open_squares,
             root_checks=root.checks,
+            root_note=root.note,
             root_failure=failure,
             is_out_of_nodes=len(self._solutions) != self._limit,
         )
@@ -216,6 +238,8 @@ class _TreeRecorder:
         parent = self._path[step.depth - 1] if step.depth else None
         self._path[step.depth :] = [number]
         checks = checked.effort.get("checks")
+        if step.details:
+            step = step._replace(reason=f"{step.reason}: {step.details}")
         self._nodes.append(TraceNode(number, parent, checks=checks, **step._asdict()))
         if checked.solution is not None:
             self._solutions.append(checked.solution)

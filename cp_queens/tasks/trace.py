@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from cp_queens.display import Displayable, shown_as
 from cp_queens.engines import advice, catalog
 from cp_queens.engines.catalog import Engine
-from cp_queens.errors import InputError, one_of, whole_number
+from cp_queens.errors import InputError, one_line, one_of, shorten, whole_number
 from cp_queens.model.lowering import lower
 from cp_queens.model.passes import simplified
 from cp_queens.observer import Observer
@@ -66,11 +66,20 @@ class Trace(Report, Displayable):
         return f"<Trace of {self.n} x {self.n}: {', '.join(map(repr, self.runs))}>"
 
 
+def objective_note(problem: Problem) -> str | None:
+    """Say that a trace leaves out the problem's objective, if it has one."""
+    if not problem.objective:
+        return None
+    goal = one_line(shorten(f"{problem.objective.sense} {problem.objective}", 50))
+    return f"The objective ({goal}) is left out: a trace looks for any solutions."
+
+
 def _run_keys(run: TraceRun | LocalRun) -> dict[str, object]:
     """Return the JSON keys of one engine's run."""
     keys = attributes(run, "engine", "status", "stats")
     keys["solutions"] = [board.columns for board in run.solutions]
     if isinstance(run, LocalRun):
+        keys |= attributes(run, "starts", "successes", "sideways_moves")
         keys["steps"] = [attributes(step, "board", "cost") for step in run.steps]
     else:
         keys["open_squares"] = run.open_squares
@@ -105,7 +114,8 @@ def trace(
     Returns:
         `n`, `status` and `runs`. A run has `engine`, `status`, `stats`, `solutions` and `nodes`; a
         node has `id`, `parent`, `square`, `outcome`, `removed` and `reason`. A local search
-        has `steps` in place of `nodes`, each with `board` and `cost`. `str()` gives the
+        has `steps` in place of `nodes`, each with `board` and `cost`, and counts its `starts`,
+        `successes` and `sideways_moves`. `str()` gives the
         log, `svg()` the trees and `html()` the page.
 
     >>> (run,) = trace(4, engines="csp").runs
@@ -122,6 +132,8 @@ def trace(
         in_order = one_of(order, ("sorted", "found"), "order") == "sorted"
     seed = checked_seed(seed)
     observer = checked_observer(observer)
+    if note := objective_note(problem):
+        observer.notice(note)
 
     # A tree shows the rules as they were stated. A local search takes a rule about one row only
     # as the squares that it comes to, so it gets the simplified model.

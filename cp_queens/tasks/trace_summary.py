@@ -14,9 +14,7 @@ _CUT_SHORT = {
 def summary(run: TraceRun | LocalRun) -> str:
     """Give the totals of a run, and whatever its nodes alone do not tell."""
     if isinstance(run, LocalRun):
-        unit = catalog.node_of(run.engine).removesuffix("s")
-        totals = f"{plural(run.stats.nodes, unit)}, {plural(len(run.solutions), 'solution')}."
-        return f"{totals} {verdict(run)}"
+        return f"{_totals_of_local_search(run)} {verdict(run)}"
     totals = _totals(run)
     if run.status != "complete":
         return f"{totals} {_CUT_SHORT[run.status]}"
@@ -73,3 +71,21 @@ def _totals(run: TraceRun) -> str:
         counts.append(plural(int(run.stats["checks"]), "check"))
     counts.append(plural(len(run.solutions), "solution"))
     return f"{', '.join(counts)}."
+
+
+def _totals_of_local_search(run: LocalRun) -> str:
+    unit = catalog.node_of(run.engine).removesuffix("s")
+    effort = plural(run.stats.nodes, unit)
+    if run.sideways_moves:
+        effort += f" ({run.sideways_moves:,} sideways)"
+    solutions = plural(len(run.solutions), "solution")
+    if run.starts <= 1:
+        return f"{effort}, {solutions}."
+    effort += f" from {run.starts:,} starts"
+    if not run.successes:
+        return f"{effort}, {solutions}."
+    successes = "1 success" if run.successes == 1 else f"{run.successes:,} successes"
+    if repeats := run.successes - len(run.solutions):
+        solutions += f" and {plural(repeats, 'repeat')}"
+    each = run.stats.nodes / run.successes
+    return f"{effort}, {successes} ({solutions}): {each:,.1f} {unit}s a success."

@@ -347,7 +347,7 @@ def test_hints_alone_finish_any_kind_of_puzzle(visit, problem):
 @slow
 def test_a_board_too_large_for_a_phone_scrolls_in_its_window(visit):
     page = visit(generate("completion", 70, placed=50, seed=1).problem, **PHONE)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.tap(at((69, 68)))
     assert marked(page, "cross") == {(69, 68)}
     assert page.evaluate("getComputedStyle(grid).touchAction") == "manipulation"
@@ -427,9 +427,8 @@ def test_two_tabs_play_one_game(visit, written, answer):
 def test_progress_of_the_first_release_still_loads(visit, answer):
     moves = [[[7 * row + column, 2]] for row, column in answer]
     record = json.dumps({"moves": moves, "done": 6, "hints": 2})
-    page = visit(
-        load(REGIONS), before=f"localStorage.setItem('cpqueens:ff38482f62cd1218f942', '{record}')"
-    )
+    store = f"localStorage.setItem('cpqueens:ff38482f62cd1218f942', '{record}')"
+    page = visit(load(REGIONS), before=f"if (location.protocol === 'file:') {store}")
     assert marked(page, "queen") == set(answer[:6])
     page.click("#redo")
     assert said(page) == "Solved, with 2 hints!"

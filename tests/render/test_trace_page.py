@@ -3,11 +3,12 @@
 import html.parser
 import re
 import shutil
+from itertools import pairwise
 
 import pytest
 from helpers import ATTACKS, ROOT
 
-from cp_queens import Constraint, Problem, trace
+from cp_queens import Constraint, Problem, check, trace
 
 pytestmark = pytest.mark.slow
 
@@ -235,6 +236,96 @@ def test_a_finger_scrolls_the_page_and_a_tap_goes_to_a_node(browser, part):
         assert step_of(page) == 0
 
 
+def test_a_finger_on_the_slider_scrolls_up_and_scrubs_sideways(browser):
+    phone = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
+    with browser.new_context(offline=True, **phone) as context:
+        page = context.new_page()
+        page.set_content(trace(8).html())
+        page.fill("#scrubber", "88")
+        last, box = (
+            int(page.get_attribute("#scrubber", "max")),
+            page.locator("#scrubber").bounding_box(),
+        )
+        screen = context.new_cdp_session(page)
+
+        def swipe(share, across, down):
+            x, y = box["x"] + share * box["width"], box["y"] + box["height"] / 2
+            for part in range(11):
+                point = {"x": x + across * part / 10, "y": y + down * part / 10}
+                kind = "touchMove" if part else "touchStart"
+                screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+            screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+            page.wait_for_timeout(100)
+
+        for down in (-90, 90, -90):
+            swipe(0.6, 4, down)
+            assert (step_of(page), page.inner_text("#position")[:10]) == (88, "step 88 of")
+        assert page.evaluate("scrollY") > 0
+        swipe(0.2, 0.3 * box["width"], 3)
+        assert step_of(page) == pytest.approx(last / 2, rel=0.03)
+        swipe(1 / 2, box["width"] / 2, 0)
+        assert step_of(page) == last
+        page.tap("#scrubber")
+        assert step_of(page) == pytest.approx(last / 2, rel=0.03)
+
+
+def test_a_mouse_drags_the_slider(page, opened):
+    runs = opened(6)
+    box = page.locator("#scrubber").bounding_box()
+    page.click("#scrubber")
+    last = max(len(run["nodes"]) for run in runs)
+    assert abs(step_of(page) - last / 2) <= 1
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] + 30, box["y"] + 60, steps=3)
+    page.mouse.up()
+    assert_shows(page, runs, last)
+
+
+def test_a_reload_just_after_fast_stepping_keeps_the_step(page, opened):
+    runs = opened(8)
+    lagging = page.evaluate("""() => {
+      for (let i = 0; i < 120; i++) document.getElementById("forward").click();
+      window.setTimeout = () => {};
+      for (let timer = 0; timer < 1000; timer++) clearTimeout(timer);
+      return location.hash;
+    }""")
+    assert lagging != "#120"
+    page.reload()
+    assert_shows(page, runs, 120)
+    page.goto(page.url.partition("#")[0] + lagging)
+    page.reload()
+    assert f"#{step_of(page)}" == lagging
+
+
+def test_space_plays_after_a_speed_is_chosen(page, opened):
+    opened(8)
+    page.focus("#speed")
+    page.select_option("#speed", "5")
+    for label in ("Pause", "Play"):
+        page.keyboard.press(" ")
+        assert page.inner_text("#play span") == label
+
+
+def test_the_page_names_rules_and_the_objective(page):
+    problem = Problem(8).require("q[0] < q[7]", "q[0] > 2").minimize("q[1]")
+    page.goto("about:blank")
+    page.set_content(trace(problem, engines="csp,backtrack", limit=1).html())
+    assert "(minimize q[1]) is left out" in page.inner_text("#objective")
+    for words in ("The rule q[0] > 2 rules out 0,0 0,1 0,2.", "q[0] < q[7] rules out 7,0 7,1 7,2."):
+        assert [words in shown["words"] for shown in page.evaluate(SHOWN)] == [True, True]
+        page.keyboard.press("ArrowRight")
+
+
+def test_restarts_count_successes_and_sideways_moves(page, opened):
+    (run,) = opened(6, "--engines", "climb:restarts=1000:sideways=2", "--limit", 4)
+    page.keyboard.press("End")
+    (shown,) = page.evaluate(SHOWN)
+    assert shown["totals"]["successes"] == str(run["successes"]) != "4"
+    assert shown["totals"]["sideways"] == f"{run['sideways_moves']:,}"
+    page.keyboard.press("p")
+    assert "A solution that was found before" in page.inner_text(".words")
+
+
 LONG_RULE = "q[0] + q[1] + q[2] > " + " + ".join(["0"] * 40) + " + 9"
 
 
@@ -343,3 +434,24 @@ def test_climb_shows_the_cost_after_each_move(page, tmp_path, variant):
     assert step_of(page) == 0
     chart.click(position={"x": chart.bounding_box()["width"] - 2, "y": 50})
     assert step_of(page) == len(climb.steps) - 1
+
+
+@pytest.mark.parametrize("engine", ["anneal", "min-conflicts"])
+def test_the_move_that_was_tried_is_on_the_board(page, engine):
+    traced = trace(8, engines=engine, max_nodes=12, seed=1)
+    page.goto("about:blank")
+    page.set_content(traced.html())
+    stays = 0
+    for before, step in pairwise(traced.runs[0].steps):
+        page.keyboard.press("ArrowRight")
+        row, board = step.tried.row, step.board
+        columns = {step.tried.column} if engine == "anneal" else set(range(8))
+        assert page.evaluate(LOCAL)[1] == {
+            f"{row},{c}": check([*board[:row], c, *board[row + 1 :]]).attacking_pairs
+            for c in columns - {board[row]}
+            if step.cost
+        }
+        if board == before.board:
+            stays += 1
+            assert re.search("Refused|best move|ties with", page.inner_text(".why"))
+    assert stays

@@ -76,7 +76,8 @@ class Backtracker(RowSplitter, ABC):
         if next(self.bare_steps(), None):
             return Root(squares)
         rejected = self._rejections([], range(self.n))
-        return Root(squares, _no_safe_square(0, rejected, Wording(self.model)))
+        details = _why_none_is_safe(rejected, Wording(self.model))
+        return Root(squares, f"row 0 has no safe square: {details}")
 
     def steps(self, effort: Effort) -> Generator[Step, None, None]:
         wording = Wording(self.model)
@@ -113,7 +114,8 @@ class Backtracker(RowSplitter, ABC):
         rejected = self._rejections(columns, range(self.n))
         return step._replace(
             outcome="fail",
-            reason=_no_safe_square(len(columns), rejected, wording),
+            reason=f"row {len(columns)} has no safe square",
+            details=_why_none_is_safe(rejected, wording),
             culprits=tuple(rejected),
             clashes=_clashes(rejected),
         )
@@ -137,8 +139,8 @@ class Backtracker(RowSplitter, ABC):
         return failure
 
 
-def _no_safe_square(row: int, rejected: Rejections, wording: Wording) -> str:
-    return f"row {row} has no safe square: {wording.listed(rejected) or 'all are blocked'}"
+def _why_none_is_safe(rejected: Rejections, wording: Wording) -> str:
+    return wording.listed(rejected) or "all are blocked"
 
 
 def _clashes(rejections: Rejections) -> tuple[Clash, ...]:

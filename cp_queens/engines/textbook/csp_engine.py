@@ -1,13 +1,16 @@
 """The search of csp.py as the rest of the package sees it: its boards, or its steps."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from functools import cached_property
 
-from cp_queens.engines.failures import Clash, EmptyRow, Wording, culprits, named
+from cp_queens.engines.failures import Clash, EmptyRow, Wording, culprits
 from cp_queens.engines.protocols import Batches, Effort, Job, Root, RowSplitter, Step, Subproblem
+from cp_queens.engines.removals import NO_SUPPORT, Removals
 from cp_queens.engines.settings import choices
 from cp_queens.engines.textbook.batching import in_batches
 from cp_queens.engines.textbook.csp import SETTINGS, Search, Trial, squares_of
-from cp_queens.engines.textbook.network import Network
+from cp_queens.engines.textbook.network import Domains, Network
+from cp_queens.problems.board import Square
 
 check_settings = choices(SETTINGS)
 
@@ -43,29 +46,46 @@ class Csp(RowSplitter):
         reason = None
         empty_rows = [row for row in domains if not domains[row]]
         if empty_rows:
-            reason = Wording(self.model).reason(EmptyRow(empty_rows[0]))
+            reason = self._wording.reason(EmptyRow(empty_rows[0]))
             if effort["checks"]:
                 reason = f"once AC-3 has removed the squares with no support, {reason}"
-        return Root(squares_of(domains), reason, effort["checks"])
+        open_squares = squares_of(domains)
+        note = self._note(self._removals.left_out(open_squares), {}, domains)
+        return Root(open_squares, reason, effort["checks"], note)
 
     def steps(self, effort: Effort) -> Generator[Step, None, None]:
-        wording = Wording(self.model)
-        return (self._step(trial, wording) for trial in self._trials(Subproblem(), effort) if trial)
+        return (self._step(trial) for trial in self._trials(Subproblem(), effort) if trial)
 
-    def _step(self, trial: Trial, wording: Wording) -> Step:
+    def _step(self, trial: Trial) -> Step:
         removed = sorted(set(squares_of(trial.before)) - set(squares_of(trial.after)))
         depth = len(trial.queens) - 1
         step = Step(depth, trial.square, "solution" if trial.is_solution else "open", removed)
-        # What the new queen did not rule out herself, arc consistency did.
-        unsupported = [each for each in removed if not self._network.conflict(each, trial.square)]
-        if unsupported:
-            step = step._replace(note=f"of those, no support is left for {named(*unsupported)}")
+        if note := self._note(removed, dict([trial.square]), trial.after):
+            step = step._replace(note=f"of those, {note}")
         failure = trial.failure
         if failure is None:
             return step
         return step._replace(
             outcome="fail",
-            reason=wording.reason(failure),
+            reason=self._wording.reason(failure),
             culprits=culprits(failure, trial.queens, removed),
             clashes=(failure,) if isinstance(failure, Clash) else (),
         )
+
+    @cached_property
+    def _wording(self) -> Wording:
+        return Wording(self.model)
+
+    @cached_property
+    def _removals(self) -> Removals:
+        return Removals(self.model)
+
+    def _note(self, removed: Iterable[Square], queens: dict[int, int], left: Domains) -> str | None:
+        """Say why squares were removed. What the `queens` did not rule out, arc consistency did."""
+
+        def by_arc_consistency(square: Square) -> str:
+            if not self.model.constraints:  # then there is no rule to name
+                return NO_SUPPORT
+            return self._removals.lack_of_support(square, left) or NO_SUPPORT
+
+        return self._removals.note(removed, queens, by_arc_consistency)

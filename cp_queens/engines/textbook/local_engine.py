@@ -86,14 +86,15 @@ class LocalSearch(RowSplitter):
         effort.setdefault("nodes", 0)
         state = start
         is_start = True
+        tried = temperature = None
         while True:
             effort["cost"] = state.cost
             is_new_solution = state.cost == 0 and state not in known
-            yield Visit(state.board, state.cost, is_start, is_new_solution)
+            yield Visit(state.board, state.cost, is_start, is_new_solution, tried, temperature)
             if state.cost == 0:
                 return state
             try:
-                state = next(following)
+                state, tried, temperature = next(following)
             except StopIteration as gave_up:
                 return str(gave_up.value)
             effort["nodes"] += 1

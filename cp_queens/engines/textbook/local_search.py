@@ -1,6 +1,7 @@
 """The local searches of the textbooks, in plain Python.
 
 Each yields its next state until it gives up, and then returns why. The caller stops it at cost 0.
+With the state go the move that it tried and the temperature, if it has them, for a trace to show.
 Its keyword arguments are the engine's settings.
 """
 
@@ -9,9 +10,10 @@ from math import exp
 from random import Random
 from typing import TypeAlias
 
-from cp_queens.engines.textbook.landscape import Landscape, Move, State
+from cp_queens.engines.protocols import Move
+from cp_queens.engines.textbook.landscape import Landscape, State
 
-States: TypeAlias = Generator[State, None, str]
+States: TypeAlias = Generator[tuple[State, Move | None, float | None], None, str]
 
 
 def climb(
@@ -37,7 +39,7 @@ def climb(
         else:
             return "it is in a local minimum, where every move raises the cost"
         state = space.after(state, move)
-        yield state
+        yield state, move, None
 
 
 def pick_better(better: list[Move], state: State, choice: str, chance: Random) -> Move:
@@ -69,11 +71,16 @@ def anneal(
         column = chance.choice([c for c in space.columns[row] if c != state.board[row]])
         move = space.move(state, row, column)
         rise = move.cost - state.cost
-        if rise <= 0 or (temperature > 0 and chance.random() < exp(-rise / temperature)):
+        if rise <= 0 or (temperature > 0 and chance.random() < acceptance(rise, temperature)):
             state = space.after(state, move)
+        yield state, move, temperature
         temperature *= cooling
-        yield state
     return "its steps have run out"
+
+
+def acceptance(rise: int, temperature: float) -> float:
+    """Return the chance that annealing takes a move which raises the cost (the Metropolis rule)."""
+    return exp(-rise / temperature) if temperature > 0 else 0.0
 
 
 def genetic(
@@ -102,7 +109,7 @@ def genetic(
                 row = chance.choice(space.rows)
                 child[row] = chance.choice(space.columns[row])
             members.append(space.state(tuple(child)))
-        yield min(members, key=lambda member: member.cost)
+        yield min(members, key=lambda member: member.cost), None, None
     return "its generations have run out"
 
 
@@ -116,7 +123,7 @@ def min_conflicts(space: Landscape, state: State, chance: Random, *, steps: int 
         row = chance.choice(attacked)
         move = cheapest(space.moves_in(state, row), chance)
         state = space.after(state, move)
-        yield state
+        yield state, move, None
     return "its steps have run out"
 
 

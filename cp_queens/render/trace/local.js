@@ -6,12 +6,14 @@ class LocalSearch extends Recording {
     this.length = Math.max(0, this.steps.length - 1);
     this.reach = this.reach.map((columns) => new Set(columns));
     this.solutionSteps = this.steps.flatMap((state, step) => (state.cost ? [] : [step]));
-    let [moves, restarts] = [0, -1];
+    this.totals = { moves: 0, sideways: 0, restarts: -1, successes: 0 };
     for (const state of this.steps) {
-      [moves, restarts] = [moves + !state.isStart, restarts + state.isStart];
-      Object.assign(state, { moves, restarts });
+      if (state.isStart) this.totals.restarts += 1;
+      else this.totals.moves += 1;
+      if (state.isSideways) this.totals.sideways += 1;
+      if (state.cost === 0) this.totals.successes += 1;
+      state.totals = { ...this.totals };
     }
-    this.hasRestarts = restarts > 0;
   }
 
   /** Return the rows whose queens attack a square. */
@@ -20,14 +22,20 @@ class LocalSearch extends Recording {
     return [...board.keys()].filter(attacks);
   }
 
-  /** Each move of one queen, with the cost after it. Only climb looks at them all. */
-  table({ board, cost }) {
-    return (this.columns ?? []).flatMap((columns, row) => {
-      const withoutHer = cost - this.attackers(board, row, board[row]).length;
-      return columns
-        .filter((column) => column !== board[row])
-        .map((column) => [row * this.n + column, withoutHer + this.attackers(board, row, column).length]);
-    });
+  /** Return each move that the search weighs in a state, as its square and the cost after it. */
+  weighedMoves(state) {
+    const { board, tried } = state;
+    if (this.weighs === "all") return board.flatMap((_, row) => this.movesIn(state, row));
+    if (tried === null) return [];
+    const moves = this.movesIn(state, this.row(tried));
+    return this.weighs === "row" ? moves : moves.filter(({ square }) => square === tried);
+  }
+
+  movesIn({ board, cost }, row) {
+    const withoutHer = cost - this.attackers(board, row, board[row]).length;
+    return this.columns[row]
+      .filter((column) => column !== board[row])
+      .map((column) => ({ square: row * this.n + column, cost: withoutHer + this.attackers(board, row, column).length }));
   }
 }
 
@@ -43,49 +51,102 @@ class LocalPanel extends Panel {
     this.chart.show(Math.min(this.step, this.search.length));
   }
 
-  draw(step) {
+  draw(clock) {
     const { search } = this;
-    step = Math.min(step, search.length);
-    const [before, state] = [search.steps[step - 1], search.steps[step]];
+    const step = Math.min(clock, search.length);
+    const state = search.steps[step];
     if (!state) return this.tell({}, [["ending", search.ending]]);
     if (state === this.state) return;
     this.state = state;
-    const table = search.table(state);
-    const least = Math.min(...table.map(([, cost]) => cost));
-    this.drawBoard(state, state.isStart ? state : before, table, least);
-    const { moves, cost, restarts } = state;
-    const words = [["move", `${state.move[0].toUpperCase()}${state.move.slice(1)}.`]];
-    if (!cost) words.push(["solution", `◆ Solution: ${state.board.join(" ")}`]);
-    else if (table.length) words.push(["detail", this.outlook(cost, table, least)]);
+    const moves = state.cost ? search.weighedMoves(state) : [];
+    this.drawBoard(state, state.isStart ? state : search.steps[step - 1], moves);
+    const words = this.words(state, moves);
     if (step === search.length) words.unshift(["ending", search.ending]);
-    this.tell({ [search.unit]: moves, cost, ...(search.hasRestarts ? { restarts } : {}) }, words);
+    this.tell(this.totals(state), words);
     this.chart.show(step);
   }
 
-  outlook(now, table, least) {
-    const best = plural(table.filter(([, cost]) => cost === least).length, "move");
+  /** Return the counts so far, without those that stay at 0 for the whole search. */
+  totals({ totals, cost }) {
+    const { search } = this;
+    const shown = { [search.unit]: totals.moves, cost };
+    if (search.totals.sideways) shown.sideways = totals.sideways;
+    if (search.totals.restarts > 0) {
+      shown.restarts = totals.restarts;
+      shown.successes = totals.successes;
+    }
+    return shown;
+  }
+
+  words(state, moves) {
+    const words = [["move", `${capital(state.move)}.`]];
+    if (state.why) words.push(["why", `${capital(state.why)}.`]);
+    if (state.cost === 0) {
+      const label = state.isRepeat ? "A solution that was found before" : "Solution";
+      words.push(["solution", `◆ ${label}: ${state.board.join(" ")}`]);
+    } else if (this.search.weighs === "all" && moves.length) {
+      words.push(["detail", this.outlook(state.cost, moves)]);
+    }
+    return words;
+  }
+
+  outlook(now, moves) {
+    const least = leastCost(moves);
+    const best = plural(moves.filter(({ cost }) => cost === least).length, "move");
     if (least < now) return `The lowest cost in reach is ${least}, by ${best}.`;
     if (least === now) return `A plateau: no move lowers the cost, and ${best} would keep it.`;
     return "A local minimum: every move raises the cost.";
   }
 
-  drawBoard({ board, cost }, before, table, least) {
+  drawBoard(state, before, moves) {
     const { search, board: view } = this;
-    const queens = board.map((column, row) => row * search.n + column);
-    const clashes = board.flatMap((column, row) =>
-      search.attackers(board, row, column).flatMap((r) => (r < row ? [[queens[r], queens[row]]] : [])),
-    );
-    const numbers = (cost ? table : []).map(([square, after]) => {
-      const look = after === cost ? "level" : after > cost ? "" : after === least ? "best" : "lower";
-      const place = { x: 50, y: 52, transform: "scale(.01)" };
-      const number = svg("text", { class: "count table", ...place }, after);
-      return view.at(square, "cost", ...(look ? [disc(look, 0.4)] : []), number);
+    const queens = state.board.map((column, row) => row * search.n + column);
+    const clashes = [];
+    state.board.forEach((column, row) => {
+      for (const other of search.attackers(state.board, row, column)) {
+        if (other < row) clashes.push([queens[other], queens[row]]);
+      }
     });
-    const outcome = cost ? "open" : "solution";
-    const queen = (square, row) => view.queen(square, board[row] === before.board[row] ? null : outcome);
-    view.paint([...view.clashLines(clashes), ...numbers, ...queens.map(queen)], queens);
+    const isLatest = (row) => {
+      if (state.tried === null) return state.board[row] !== before.board[row]; // as in a generation
+      return row === search.row(state.tried);
+    };
+    const outcome = state.cost ? "open" : "solution";
+    const layers = [
+      ...view.clashLines(clashes),
+      ...this.attemptLine(state, before),
+      ...this.costs(state, moves),
+      ...queens.map((square, row) => view.queen(square, isLatest(row) ? outcome : null)),
+    ];
+    view.paint(layers, queens);
+  }
+
+  /** For a search that tries one move at a time, draw a line from the queen's old square. */
+  attemptLine({ tried }, before) {
+    const { search } = this;
+    if (search.weighs !== "one" || tried === null) return [];
+    const row = search.row(tried);
+    return [svg("path", { class: "attempt", d: `M${before.board[row]}.5 ${row}.5H${search.column(tried)}.5` })];
+  }
+
+  /** Write on each weighed square the cost after a move there. */
+  costs(state, moves) {
+    const least = leastCost(moves);
+    const lookOf = ({ square, cost }) => {
+      if (square === state.tried) return "refused"; // or else the queen would be there
+      if (cost > state.cost) return null;
+      if (cost === state.cost) return "level";
+      return cost === least ? "best" : "lower";
+    };
+    return moves.map((move) => {
+      const look = lookOf(move);
+      const marks = look ? [disc(look, 0.4)] : [];
+      return this.board.at(move.square, "cost", ...marks, numeral("table", move.cost));
+    });
   }
 }
+
+const leastCost = (moves) => Math.min(...moves.map(({ cost }) => cost));
 
 class CostChart {
   constructor(element, search, goTo) {

@@ -4,21 +4,22 @@ from collections.abc import Iterable
 from html import escape
 
 from cp_queens.engines import catalog
-from cp_queens.engines.textbook.landscape import Landscape
 from cp_queens.errors import printable
-from cp_queens.model.passes import simplified
 from cp_queens.problems.board import Square, spaced
 from cp_queens.render import svg
 from cp_queens.render.scene import Marks, Panel, Scene
-from cp_queens.render.trace.text import moves, rules_beyond_title, title
+from cp_queens.render.trace.moves import accounts, landscape_of
+from cp_queens.render.trace.text import rules_beyond_title, title
 from cp_queens.render.trace.tree import leaf_spans
 from cp_queens.render.webpage import joined
-from cp_queens.search.recording import LocalRun, TraceRun
-from cp_queens.tasks.trace import Trace
+from cp_queens.search.recording import LocalRun, TraceRun, is_sideways
+from cp_queens.tasks.trace import Trace, objective_note
 from cp_queens.tasks.trace_summary import summary, verdict
 
 _SCRIPTS = ("elements.js", "search.js", "board.js", "tree.js", "panel.js", "local.js", "player.js")
 _MAX_UNFOLDED = 600  # characters of rules
+# The moves whose cost a local search looks at in one step, which the page writes on the board.
+_MOVES_WEIGHED = {"climb": "all", "min-conflicts": "row", "anneal": "one"}
 
 
 def page(trace: Trace) -> str:
@@ -35,6 +36,7 @@ def page(trace: Trace) -> str:
         data,
         title=escape(title(trace.problem)),
         rules=_list_of_rules(rules_beyond_title(trace.problem)),
+        objective=escape(objective_note(trace.problem) or ""),
         queen=svg.QUEEN,
         board=svg.board(Panel(scene, scene.placed, marks=Marks(names=True))),
     )
@@ -78,13 +80,15 @@ def _tree_search(run: TraceRun, n: int) -> dict[str, object]:
             "counted": _numbered(node.counted, n),
             "culprits": _numbered(node.culprits, n),
             "clashes": [_numbered(pair, n) for pair in node.clashes],
-            "reason": node.reason and printable(node.reason),
+            "reason": node.reason and printable(node.reason.removesuffix(f": {node.details}")),
+            "details": node.details and printable(node.details),
             "note": node.note and printable(node.note),
             "checks": node.checks,
         }
         nodes.append({key: value for key, value in fields.items() if value not in (None, [])})
     return {
         "rootChecks": run.root_checks,
+        "rootNote": run.root_note and printable(run.root_note),
         "rootFailure": run.root_failure and printable(run.root_failure),
         "hasChecks": "checks" in run.stats,
         "open": _numbered(run.open_squares, n),
@@ -94,16 +98,31 @@ def _tree_search(run: TraceRun, n: int) -> dict[str, object]:
 
 
 def _local_search(run: LocalRun, trace: Trace) -> dict[str, object]:
-    """The tables of `climb` would be too many to store, so the page gets what they come from."""
-    space = Landscape(simplified(trace.problem))
+    """Return the steps of a local search.
+
+    The cost of every move at every step would be too much to store, so the page gets the `reach`
+    of a queen and the `columns` of each row, from which it works them out.
+    """
+    space = landscape_of(trace.problem)
+    steps = []
+    for index, (step, account) in enumerate(zip(run.steps, accounts(run, space), strict=True)):
+        fields = {
+            "board": step.board,
+            "cost": step.cost,
+            "move": account.move,
+            "why": account.why,
+            "tried": step.tried.row * trace.n + step.tried.column if step.tried else None,
+            "isStart": step.is_start,
+            "isSideways": index > 0 and is_sideways(run.steps[index - 1], step),
+            "isRepeat": step.cost == 0 and not step.is_new_solution,
+        }
+        steps.append({key: value for key, value in fields.items() if value is not False})
     return {
-        "steps": [
-            {"board": step.board, "cost": step.cost, "isStart": step.is_start, "move": move}
-            for step, move in zip(run.steps, moves(run), strict=True)
-        ],
+        "steps": steps,
         "unit": catalog.node_of(run.engine),
+        "weighs": _MOVES_WEIGHED.get(catalog.engine(run.engine).key),
         "reach": [sorted(space.reach[down]) for down in space.rows],
-        "columns": space.columns if catalog.engine(run.engine).key == "climb" else None,
+        "columns": space.columns,
     }
 
 

@@ -83,8 +83,10 @@ class TreePanel extends Panel {
 
   wordsAtStart() {
     const { search } = this;
-    if (search.rootFailure) return [["fail", `✗ Fails: ${search.rootFailure}.`]];
-    const words = [["move", `At the start: ${plural(search.open.length, "square")} open.`]];
+    const words = [];
+    if (search.rootFailure) words.push(["fail", `✗ Fails: ${search.rootFailure}.`]);
+    else words.push(["move", `At the start: ${plural(search.open.length, "square")} open.`]);
+    if (search.rootNote) words.push(["detail", `${capital(search.rootNote)}.`]);
     if (search.nodes.length) words.push(["detail", "Step, play, or click a node."]);
     return words;
   }
@@ -94,10 +96,8 @@ class TreePanel extends Panel {
     const back = node.takenBack ? `Take back ${plural(node.takenBack, "queen")}. ` : "";
     const words = [["move", `${back}Put a queen on ${search.name(node.square)}.`]];
     if (node.outcome === "fail") {
-      // A reason may go on, after a colon, to list every square of a row.
-      const [, gist, list] = node.reason.match(/^(.*?)(?:: (\d+,\d+ .*))?$/s);
-      words.push(["fail", `✗ Fails: ${gist}.`]);
-      if (list) words.push(["detail", `${list}.`]);
+      words.push(["fail", `✗ Fails: ${node.reason}.`]);
+      if (node.details) words.push(["detail", `${capital(node.details)}.`]);
     }
     if (node.outcome === "solution") {
       const columns = search.solutions[node.solutions - 1];

@@ -20,7 +20,7 @@ class Player {
     byId("position").style.minWidth = `${2 * grouped(this.last).length + 6}ch`;
     this.address = new Address();
     this.listen();
-    this.goTo(this.address.read());
+    this.goTo(this.address.takeKept() ?? this.address.read());
   }
 
   listen() {
@@ -49,11 +49,12 @@ class Player {
       keys[tenths] = () => this.goTo(Math.round((this.last * tenths) / 10));
     }
     for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
-    byId("scrubber").oninput = (event) => this.goTo(Number(event.target.value));
+    this.listenToSlider();
     addEventListener("keydown", (event) => {
       const action = keys[event.key] ?? keys[event.key.toLowerCase()];
       if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-      if (event.key === " " && event.target.matches("button, select, summary")) return;
+      if (event.key === " " && event.target.matches("button, summary")) return;
+      if (event.key === " " && event.target === byId("speed")) event.target.blur(); // or its list opens
       event.preventDefault();
       action();
     });
@@ -63,9 +64,31 @@ class Player {
       if (isByPointer) event.target.closest("button, summary")?.blur();
     });
     addEventListener("hashchange", () => this.goTo(this.address.read()));
+    addEventListener("pagehide", () => this.address.keep(this.step));
     addEventListener("beforeprint", () => {
       this.pause();
       byId("rules").open = true;
+    });
+  }
+
+  /** A slider jumps as soon as a finger lands on it, even if that finger is about to scroll the page.
+   * So while a pointer is on it, its own value is ignored, and `onPointer` decides. */
+  listenToSlider() {
+    const slider = byId("scrubber");
+    let isHeld = false;
+    const follow = (event) => {
+      const { left, width, height: knob } = slider.getBoundingClientRect();
+      const share = (event.clientX - left - knob / 2) / (width - knob);
+      this.goTo(Math.round(share * this.last));
+    };
+    onPointer(slider, follow, follow);
+    slider.addEventListener("pointerdown", () => (isHeld = true));
+    for (const type of ["mouseup", "touchend", "touchcancel"]) {
+      addEventListener(type, () => setTimeout(() => (isHeld = false))); // after the slider's last change
+    }
+    slider.addEventListener("input", () => {
+      if (isHeld) slider.value = this.step;
+      else this.goTo(Number(slider.value));
     });
   }
 
@@ -146,6 +169,27 @@ class Address {
       history.replaceState(null, "", `#${step}`);
     } catch {
       // A notebook's frame has no address of its own.
+    }
+  }
+
+  /** As the page closes, store a step that the address has not caught up with, for a reload. */
+  keep(step) {
+    try {
+      if (step !== this.read()) sessionStorage.setItem(`cpqueens:${location.href}`, step);
+    } catch {
+      // Where nothing can be stored, the address has to do.
+    }
+  }
+
+  /** Return the step that `keep` stored for this address, once; or else null. */
+  takeKept() {
+    try {
+      const key = `cpqueens:${location.href}`;
+      const step = parseInt(sessionStorage.getItem(key), 10);
+      sessionStorage.removeItem(key);
+      return Number.isNaN(step) ? null : step;
+    } catch {
+      return null;
     }
   }
 }

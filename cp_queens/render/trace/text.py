@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from cp_queens.engines import catalog
 from cp_queens.engines.failures import named
 from cp_queens.errors import one_line, plural
 from cp_queens.problems.board import spaced
 from cp_queens.problems.problem import Problem
 from cp_queens.problems.rules import Region
+from cp_queens.render.trace.moves import accounts, landscape_of
 from cp_queens.search.recording import LocalRun, TraceRun
 from cp_queens.tasks.trace import Trace
 from cp_queens.tasks.trace_summary import summary
@@ -19,37 +19,22 @@ def log(trace: Trace) -> str:
     """Return a line for each node, indented by its depth, or for each state of a local search."""
     blocks = []
     for run in trace.runs:
-        lines = _states(run) if isinstance(run, LocalRun) else _nodes(run)
+        lines = _states(run, trace.problem) if isinstance(run, LocalRun) else _nodes(run)
         blocks.append("".join(f"{one_line(line)}\n" for line in lines))
     return "\n".join(blocks)
 
 
-def _states(run: LocalRun) -> Iterator[str]:
+def _states(run: LocalRun, problem: Problem) -> Iterator[str]:
     yield run.engine
-    for step, move in zip(run.steps, moves(run), strict=True):
-        yield f"  {spaced(step.board)}  cost {step.cost}  {move}"
+    for step, account in zip(run.steps, accounts(run, landscape_of(problem)), strict=True):
+        yield f"  {spaced(step.board)}  cost {step.cost}  {'; '.join(filter(None, account))}"
     yield summary(run)
-
-
-def moves(run: LocalRun) -> Iterator[str]:
-    """What led to each step."""
-    is_bred, generation = catalog.node_of(run.engine) == "generations", 0
-    for index, step in enumerate(run.steps):
-        generation = 0 if step.is_start else generation + 1
-        rows = [r for r, c in enumerate(step.board) if c != run.steps[index - 1].board[r]]
-        if step.is_start:
-            yield "restart" if index else "start"
-        elif is_bred:
-            yield f"the best of generation {generation:,}"
-        elif rows:
-            row = rows[0]
-            yield f"{row},{run.steps[index - 1].board[row]} moves to {row},{step.board[row]}"
-        else:
-            yield "the queen stays"
 
 
 def _nodes(run: TraceRun) -> Iterator[str]:
     yield run.engine
+    if run.root_note:
+        yield f"  at the start, {run.root_note}"
     solutions = iter(run.solutions)
     for node in run.nodes:
         parts = []

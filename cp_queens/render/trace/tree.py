@@ -8,7 +8,7 @@ from cp_queens.render.colours import BLOCKED, INK
 from cp_queens.render.svg import escaped
 from cp_queens.render.trace.text import rules_beyond_title, title
 from cp_queens.search.recording import LocalRun, TraceNode, TraceRun
-from cp_queens.tasks.trace import Trace
+from cp_queens.tasks.trace import Trace, objective_note
 from cp_queens.tasks.trace_summary import summary
 
 _WIDTH = 1280  # of a slide
@@ -71,6 +71,8 @@ def picture(trace: Trace) -> str:
     """Draw each engine's tree or cost curve: side by side if two small trees fit, else stacked."""
     parts = [_text(_MARGIN, 46, title(trace.problem), 26, "bold")]
     rules = textwrap.wrap("; ".join(rules_beyond_title(trace.problem)), 120, max_lines=12)
+    if note := objective_note(trace.problem):
+        rules.append(note)
     parts += [_text(_MARGIN, 74 + 22 * index, line, 16) for index, line in enumerate(rules)]
     top = bottom = 70.0 + 22 * len(rules)
 

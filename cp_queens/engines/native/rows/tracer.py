@@ -1,6 +1,7 @@
 """The `backtrack` engine's search, step by step: the real kernel, with a budget of one node."""
 
 from collections.abc import Generator
+from functools import cached_property
 
 from cp_queens.engines.failures import EmptyRegion, EmptyRow, FalseExpression, Wording
 from cp_queens.engines.native.rows import engine
@@ -16,9 +17,11 @@ from cp_queens.engines.native.rows.state import (
     RowState,
 )
 from cp_queens.engines.protocols import Effort, Job, Root, Step
+from cp_queens.engines.removals import Removals
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Square
 
+_MOST_RULES_NAMED = 3
 _HOW_IT_BREAKS = {
     FALSE_CONSTRAINT: "",
     OVER_LIMIT: ", even with the best of the open squares",
@@ -33,6 +36,7 @@ class BacktrackTracer:
         self._job = job
         self._plan = RowPlan(job.model)
         self._wording = Wording(job.model)
+        self._removals = Removals(job.model)
 
     def root(self) -> Root:
         if self._plan.tables is None:
@@ -40,13 +44,27 @@ class BacktrackTracer:
         search = listing_search(self._plan, self._job)
         search.first_moves()
         domains = self._plan.tables.allowed if search.is_finished else search.state.domains[0]
-        return Root(self._squares(dict(enumerate(domains.tolist()))))
+        open_squares = self._squares(dict(enumerate(domains.tolist())))
+        return Root(open_squares, note=self._note_on_root(open_squares))
+
+    def _note_on_root(self, open_squares: list[Square]) -> str | None:
+        """Say why squares are gone before the first node. The root is made arc consistent."""
+        left: dict[int, list[int]] = {}
+        for row, column in open_squares:
+            left.setdefault(row, []).append(column)
+
+        def inferred(square: Square) -> str:
+            return self._removals.lack_of_support(square, left) or self._by_a_propagator
+
+        removed = self._removals.left_out(open_squares)
+        return self._removals.note(removed, self._job.model.column_of, inferred)
 
     def steps(self, effort: Effort) -> Generator[Step, None, None]:
         if self._plan.tables is None:
             return
         search = listing_search(self._plan, self._job)
         search.first_moves()
+        path: list[Square] = []
         while not search.is_finished:
             state = search.state
             depth = int(state.status.depth)
@@ -55,7 +73,24 @@ class BacktrackTracer:
             is_solution = len(search.advance(effort, 1, budget=1)) > 0
             if effort["nodes"] > nodes_before:  # otherwise the search has started again
                 square = self._plan.open_board.square(*divmod(move, 64))
-                yield self._step(state, depth, square, is_solution)
+                path[depth:] = [square]
+                step = self._step(state, depth, square, is_solution)
+                if note := self._note(step.removed, path):
+                    step = step._replace(note=f"of those, {note}")
+                yield step
+
+    def _note(self, removed: list[Square], path: list[Square]) -> str | None:
+        """Say which rules removed some squares, with queens on the `path` and the placed ones."""
+        queens = self._job.model.column_of | dict(path)
+        return self._removals.note(removed, queens, lambda _: self._by_a_propagator)
+
+    @cached_property
+    def _by_a_propagator(self) -> str:
+        """The words for a square that a propagator removed. It does not record for which rule."""
+        rules = self._removals.wide_rules()
+        if 0 < len(rules) <= _MOST_RULES_NAMED:
+            return f"looking ahead, the rule {' or the rule '.join(rules)} rules out"
+        return "looking ahead, the rules rule out"
 
     def _step(self, state: RowState, depth: int, square: Square, is_solution: bool) -> Step:
         """Describe the move that was just made at `depth`."""
