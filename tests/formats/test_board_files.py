@@ -252,6 +252,16 @@ def test_a_long_list_that_is_cut_short_or_misplaced_is_not_a_pass(cli, head, lin
     assert cli("check", "-", stdin=head + lines + tail)[:2] == (2, "")
 
 
+@pytest.mark.parametrize("form", ['{{"boards": [\n{}]}}', "[{}]", '[{{"solutions": [\n{}]}}]'])
+def test_a_long_list_keeps_its_order_under_any_key(cli, form):
+    good = "[1,3,5,0,2,4],\n" * 3000
+    text = form.format(f"{good}[0,1,2,3,4,5]")
+    for options in ([], ["--input-format", "json"]):
+        report = cli("check", "-", *options, stdin=text).out
+        assert report.startswith("Board 3001")
+        assert report.endswith("1 of 3,001 boards failed.\n")
+
+
 def test_each_answer_in_json_has_its_own_size(cli):
     answers = [{"rows": 2, "columns": k, "solutions": [[[0, 0], [1, k - 1]]]} for k in (4, 3)]
     ran = cli("check", "-", "--queens", 2, stdin="\n".join(map(json.dumps, answers)))

@@ -153,7 +153,7 @@ def _answers(value: Any) -> list[dict[str, Any]]:
                 if not isinstance(each, dict):
                     raise InputError(f"{quoted(each)} is not a JSON object")
             return list(value)
-        case [] | [Block() | [] | [list() | str(), *_], *_]:
+        case [] | [[] | [list() | str(), *_], *_] | [Block(), *_] | [_, Block(), *_]:
             return [{"solutions": value}]
         case list():
             return [{"solutions": [value]}]
@@ -210,7 +210,9 @@ def _boards(answer: dict[str, Any], context: BoardContext) -> list[Any]:
     if not names:
         context.remark("Skipped the objects that hold no board.")
         return []
-    return [answer[board_name(names, context)]]
+    value = answer[board_name(names, context)]
+    is_long_list = isinstance(value, list) and any(isinstance(each, Block) for each in value)
+    return value if is_long_list else [value]
 
 
 def _rows(board: Any, number: int, answer: dict[str, Any], context: BoardContext) -> list[BoardRow]:
@@ -240,8 +242,6 @@ def _as_item(value: Any, number: int, depth: int) -> Item:
     value = _square(value) or value
     if isinstance(value, list) and depth < MAX_DEPTH:
         return Brackets(number, [_as_item(part, number, depth + 1) for part in value])
-    if isinstance(value, Block):
-        raise InputError(f'board {number}: so long a list of boards belongs under "solutions"')
     if not isinstance(value, str | int):
         raise InputError(f"board {number}: a column must be a whole number, not {quoted(value)}")
     return Atom(number, str(value))

@@ -87,7 +87,7 @@ class Spool:
         kept = 0
         follows_blank = False
         may_set_aside = True
-        for text in _whole_lines(chunks):
+        for text in _with_list_ends_apart(_whole_lines(chunks)):
             is_large = len(text) >= _SMALLEST_BLOCK
             if may_set_aside and is_large and (parsed := self._parse(text.encode())):
                 self.blocks[number] = self._store(parsed)
@@ -219,6 +219,17 @@ def _whole_lines(chunks: Iterator[str]) -> Iterator[str]:
         waiting.append(rest)
         need_room(sum(map(len, waiting)))
     yield "".join(waiting)
+
+
+def _with_list_ends_apart(texts: Iterator[str]) -> Iterator[str]:
+    """Cut off the lines that open and close a list of JSON, so that the rest can be a block."""
+    for index, text in enumerate(texts):
+        end = text.rfind("],\n") + len("],\n")
+        if text.startswith(("[", "{")) and end >= _SMALLEST_BLOCK:
+            start = text.find("\n") + 1 if index == 0 else 0
+            yield from filter(None, (text[:start], text[start:end], text[end:]))
+        else:
+            yield text
 
 
 def _columns(text: bytes) -> _Parsed | None:
