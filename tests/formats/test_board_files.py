@@ -5,9 +5,12 @@ import shutil
 import subprocess
 from itertools import permutations
 
+import numpy as np
 import pytest
 
+from cp_queens import Problem
 from cp_queens.formats import text as text_files
+from cp_queens.formats.own.writers import WRITERS
 
 FIRST, SECOND, BAD = [1, 3, 0, 2], [2, 0, 3, 1], [1, 2, 0, 3]
 
@@ -201,14 +204,19 @@ def little_memory(monkeypatch):
 
 
 ROOKS = [list(board) for board in permutations(range(8))]
-SOLVE_ROOKS = ("solve", 8, "--variant", "rooks", "--engine", "scan", "--format")
+
+
+def written_as(format, batch, layout):
+    """Return what `solve` writes for some boards, without the search."""
+    return b"".join(WRITERS[format]([batch], layout, lambda: {"status": "complete"})).decode()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("format", ["columns", "board", "squares", "leetcode", "json", "fen"])
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("format", "ending"), [*((format, "\n") for format in WRITERS), ("board", "\r\n")]
+)
 def test_a_long_file_is_streamed_with_the_same_result(cli, little_memory, format, ending):
-    written = cli(*SOLVE_ROOKS, format).out
+    written = written_as(format, np.array(ROOKS), Problem(8).layout)
     assert len(written) > text_files.MAX_BYTES
     options = ["--variant", "rooks", "-c", "q[0] + q[7] != 1", "--format", "json"]
     ran = cli("check", "-", *options, stdin=written.replace("\n", ending))

@@ -7,7 +7,7 @@ import pytest
 from helpers import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_board_files import little_memory  # noqa: F401
+from test_board_files import little_memory, written_as  # noqa: F401
 
 from cp_queens import GridProblem, InputError, Position, Problem, at, check, load, q
 from cp_queens.formats.own.problem_writer import write_toml
@@ -258,11 +258,13 @@ def test_check_reads_what_solve_writes(cli, arguments):
 @pytest.mark.parametrize("format", ["board", "squares", "leetcode", "json", "fen"])
 def test_many_positions_are_streamed(cli, little_memory, format):  # noqa: F811
     options = ["--queens", "any", "--wall", "1,1", "--allow-attacks"]
-    written = cli("solve", "4x4", *options, "--engine", "cp", "--format", format).out
-    ran = cli("check", "-", "--problem", "4x4", *options, "--format", "json", stdin=written)
     floor = [[r, c] for r, c in product(range(4), repeat=2) if (r, c) != (1, 1)]
-    subsets = sorted([*each] for k in range(16) for each in combinations(floor, k))
-    assert sorted(board["squares"] for board in ran.json["boards"]) == subsets
+    subsets = [[*each] for k in range(16) for each in combinations(floor, k)]
+    layout = GridProblem(4, queens="any", allow_attacks=True).wall(1, 1).layout
+    batch = layout.batch([[4 * r + c for r, c in subset] for subset in subsets])
+    written = written_as(format, batch, layout)
+    ran = cli("check", "-", "--problem", "4x4", *options, "--format", "json", stdin=written)
+    assert [board["squares"] for board in ran.json["boards"]] == subsets
 
 
 def test_a_drawing_or_json_gives_the_size_and_squares_do_not(cli):

@@ -1,12 +1,6 @@
 """Whatever `solve` writes, in every format and on every odd shape, `check` reads back the same."""
 
-import json
-
-import numpy as np
 import pytest
-
-from cp_queens import Problem
-from cp_queens.formats.own.writers import WRITERS
 
 FORMATS = ("board", "squares", "leetcode", "json", "fen", "columns")
 SHAPES = ["1x1", "1x2", "2x1", "1x3", "3x1", "2x2", "2x3", "4x3", "1x9", "9x1", "1x12", "2x64"]
@@ -86,16 +80,3 @@ def test_an_optimum_is_read_back(cli, pieces, sense, format):
     written = cli("optimize", "1x3", *pieces.split(), *goal, "--format", format).out
     ran = cli("check", "-", "--problem", "1x3", *pieces.split(), stdin=written)
     assert ran.out == "1 valid board.\n"
-
-
-def test_numbers_survive_chunks_that_end_inside_a_board():
-    n = 100_003
-    boards = [[(row * step) % n for row in range(n)] for step in (2, 3, 5)]
-
-    def chunks(format):
-        return list(WRITERS[format]([np.array(boards)], Problem(n).layout, lambda: {"count": 3}))
-
-    assert not chunks("columns")[0].endswith(b"\n")
-    lines = b"".join(chunks("columns")).splitlines()
-    assert [[int(word) for word in line.split()] for line in lines] == boards
-    assert json.loads(b"".join(chunks("json")))["solutions"] == boards

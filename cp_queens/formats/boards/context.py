@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from cp_queens.errors import InputError
-from cp_queens.formats.boards.spool import Block
+from cp_queens.formats.boards.spool import SpooledBlock
 from cp_queens.formats.cells import POSITION
 from cp_queens.problems.groups import PieceGroup, letters_of, selected
 
@@ -45,7 +45,7 @@ class BoardRow(NamedTuple):
     cells: Sequence[Any] = ()
     style: RowStyle = "list"
     is_first: bool = False  # it follows a blank line or a title, or starts a list of rows
-    block: Block | None = None
+    block: SpooledBlock | None = None
     shape: Shape | None = None  # of its board, if the file states that
 
 
@@ -59,7 +59,9 @@ class BoardContext:
     groups: tuple[PieceGroup, ...] = ()  # if the problem names its pieces
     base: int | None = None  # the number of the first row and column, if the format fixes it
     unit: str = "line"  # what a row's `line` counts
-    blocks: dict[int, Block] = field(default_factory=dict)  # by the line on which each starts
+    blocks: dict[int, SpooledBlock] = field(
+        default_factory=dict
+    )  # by the line on which each starts
     headers: dict[int, int] = field(default_factory=dict)  # how many columns each line names
     shows_walls: bool = False  # a drawing has #, which is how `solve` prints a wall
     skipped: list[int] = field(default_factory=list)  # the lines of titles and comments

@@ -21,7 +21,7 @@ MARKS = _QUEENS | _FREE | BLOCKED | _QUEEN_OR_FREE
 _AS_QUEENS = dict.fromkeys([*_QUEENS, ONE_OF_A_MATRIX], 0)
 
 
-class Board(NamedTuple):
+class ReadBoard(NamedTuple):
     """One board that has been read."""
 
     shape: Shape
@@ -29,14 +29,14 @@ class Board(NamedTuple):
     literals: list[int]  # for each piece, its square's number times the depth, plus its group
 
 
-def read_drawings(rows: list[BoardRow], context: BoardContext) -> Iterator[Board]:
+def read_drawings(rows: list[BoardRow], context: BoardContext) -> Iterator[ReadBoard]:
     """Yield the boards in consecutive rows of marks."""
     depth = context.depth
     for drawing in _cut(_without_rules(rows), context):
         cells = [cell for row in drawing for cell in row.cells]
         groups = _groups_of_marks(cells, drawing, context)
         literals = [k * depth + groups[cell] for k, cell in enumerate(cells) if cell in groups]
-        yield Board((len(drawing), len(drawing[0].cells)), drawing[0].line, literals)
+        yield ReadBoard((len(drawing), len(drawing[0].cells)), drawing[0].line, literals)
 
 
 def paragraph_starts(rows: Sequence[BoardRow]) -> list[int]:

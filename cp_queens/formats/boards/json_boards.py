@@ -12,7 +12,7 @@ from cp_queens.formats.boards.bare_rows import is_drawn_row
 from cp_queens.formats.boards.context import BoardContext, BoardRow, Shape
 from cp_queens.formats.boards.lists import rows_in_list
 from cp_queens.formats.boards.solvers import BOARD_NAME, board_name, read_minizinc, without_comments
-from cp_queens.formats.boards.spool import Block
+from cp_queens.formats.boards.spool import SpooledBlock
 from cp_queens.formats.brackets import MAX_DEPTH, Atom, Brackets, Item
 from cp_queens.formats.cells import TextLine, numbered_lines, whole_or_float
 from cp_queens.problems.board import board_size
@@ -44,7 +44,7 @@ def read_json(lines: list[TextLine], context: BoardContext) -> Iterator[BoardRow
                 rows = _rows(board, number, answer, context)
                 _need_stated_size(rows, answer, context)
                 yield from _with_shape(rows, shape)
-                number += board.boards if isinstance(board, Block) else 1
+                number += board.boards if isinstance(board, SpooledBlock) else 1
             listed = number - first
             if "solutions" in answer and answer.get("count", listed) != listed:
                 stated = quoted(answer["count"])
@@ -52,16 +52,16 @@ def read_json(lines: list[TextLine], context: BoardContext) -> Iterator[BoardRow
 
 
 class _Decoder:
-    """Decodes JSON from which blocks of boards were taken, and puts each Block in its list.
+    """Decodes JSON from which blocks of boards were taken, and puts each SpooledBlock in its list.
 
     It walks through the outer objects and lists itself, and leaves each board to the json module.
     """
 
-    def __init__(self, lines: list[TextLine], blocks: dict[int, Block]) -> None:
+    def __init__(self, lines: list[TextLine], blocks: dict[int, SpooledBlock]) -> None:
         self._lines = [line for line in lines if line.number not in blocks]
         self._text = "\n".join(line.text for line in self._lines)
         self._at = 0
-        self._blocks: deque[tuple[int, Block]] = deque()  # each after its offset in the text
+        self._blocks: deque[tuple[int, SpooledBlock]] = deque()  # each after its offset in the text
         offset = 0
         for line in lines:
             if line.number in blocks:
@@ -153,7 +153,7 @@ def _answers(value: Any) -> list[dict[str, Any]]:
                 if not isinstance(each, dict):
                     raise InputError(f"{quoted(each)} is not a JSON object")
             return list(value)
-        case [] | [[] | [list() | str(), *_], *_] | [Block(), *_] | [_, Block(), *_]:
+        case [] | [[] | [list() | str(), *_], *_] | [SpooledBlock(), *_] | [_, SpooledBlock(), *_]:
             return [{"solutions": value}]
         case list():
             return [{"solutions": [value]}]
@@ -211,12 +211,12 @@ def _boards(answer: dict[str, Any], context: BoardContext) -> list[Any]:
         context.remark("Skipped the objects that hold no board.")
         return []
     value = answer[board_name(names, context)]
-    is_long_list = isinstance(value, list) and any(isinstance(each, Block) for each in value)
+    is_long_list = isinstance(value, list) and any(isinstance(each, SpooledBlock) for each in value)
     return value if is_long_list else [value]
 
 
 def _rows(board: Any, number: int, answer: dict[str, Any], context: BoardContext) -> list[BoardRow]:
-    if isinstance(board, Block):
+    if isinstance(board, SpooledBlock):
         return [BoardRow("block", number, block=board)]
     if isinstance(board, str) and "output" in answer:
         lines = [TextLine(number, line.text) for line in numbered_lines(board)]

@@ -10,8 +10,8 @@ import numpy as np
 from cp_queens.errors import InputError, quoted
 from cp_queens.formats.boards.bare_rows import CHESS_NAME
 from cp_queens.formats.boards.context import BoardContext, BoardRow, Shape
-from cp_queens.formats.boards.drawings import Board, read_drawings
-from cp_queens.formats.boards.spool import Array, Block
+from cp_queens.formats.boards.drawings import ReadBoard, read_drawings
+from cp_queens.formats.boards.spool import Array, SpooledBlock
 from cp_queens.formats.text import errors_at
 from cp_queens.problems.board import Square, board_size, parse_square, square_on_board
 from cp_queens.problems.position import Placements
@@ -46,11 +46,12 @@ class Placer:
             yield from self._batches(self._pieces(row, stated) for row in run)
         elif kind == "model":
             yield from self._batches(map(self._model, run))
+        elif kind == "pairs":
+            yield from self._lines_of_pairs(run, stated)
         else:
-            for row in run:
-                yield self._block(row, row.block) if row.block else self._pairs(row, stated)
+            yield from (self._block(row, row.block) for row in run if row.block)
 
-    def _batches(self, boards: Iterable[Board]) -> Iterator[Placements]:
+    def _batches(self, boards: Iterable[ReadBoard]) -> Iterator[Placements]:
         for (rows, columns), alike in groupby(boards, key=lambda board: board.shape):
             while batch := list(islice(alike, 1 + _CELLS_AT_ONCE // (rows * columns))):
                 width = max(len(board.literals) for board in batch)
@@ -66,7 +67,7 @@ class Placer:
         with errors_at(self._context.place(line)):
             self._context.group_named(None)
 
-    def _block(self, row: BoardRow, block: Block) -> Placements:
+    def _block(self, row: BoardRow, block: SpooledBlock) -> Placements:
         boards = block.load()
         lines = range(row.line, row.line + block.lines_each * block.boards, block.lines_each)
         if block.kind == "columns":
@@ -97,11 +98,20 @@ class Placer:
         found = Placements(n, width, boards - base if base else boards, by_row=True, lines=lines)
         return self._coded((n, width), found.by_square(), lines) if context.groups else found
 
-    def _pairs(self, row: BoardRow, stated: Shape | None) -> Placements:
-        pairs = np.array(row.cells, np.int64).reshape(1, -1, 2)
-        if (pairs < 0).any():
-            raise self._context.error(row.line, f"{pairs.min()} is off the board")
-        return self._squares(pairs, [row.line], stated or row.shape or self._context.shape)
+    def _lines_of_pairs(self, run: list[BoardRow], stated: Shape | None) -> Iterator[Placements]:
+        context = self._context
+        for shape, alike in groupby(run, key=lambda row: stated or row.shape or context.shape):
+            # Where no size is given, each board shows its own.
+            at_once = 1 + _CELLS_AT_ONCE // (shape[0] * shape[1]) if shape else 1
+            while batch := list(islice(alike, at_once)):
+                boards = np.full((len(batch), max(len(row.cells) for row in batch), 2), -1)
+                for index, row in enumerate(batch):
+                    if not row.cells:
+                        continue
+                    if (lowest := min(map(min, row.cells))) < 0:
+                        raise context.error(row.line, f"{lowest} is off the board")
+                    boards[index, : len(row.cells)] = row.cells
+                yield self._squares(boards, [row.line for row in batch], shape)
 
     def _squares(self, boards: Array, lines: Sequence[int], shape: Shape | None) -> Placements:
         """Place pieces by their squares.
@@ -153,7 +163,7 @@ class Placer:
             context.remark(f"The board was taken to be {n} x {n}; --problem gives another.")
         return n, n
 
-    def _names(self, row: BoardRow) -> Board:
+    def _names(self, row: BoardRow) -> ReadBoard:
         """Place chess names. With a queen in each row, their number is the size of the board."""
         context = self._context
         names = [name["square"] for name in map(CHESS_NAME.fullmatch, row.cells) if name]
@@ -163,7 +173,7 @@ class Placer:
             shape = context.shape
         return self._board(row.line, [(name, None) for name in names], shape)
 
-    def _pieces(self, row: BoardRow, stated: Shape | None) -> Board:
+    def _pieces(self, row: BoardRow, stated: Shape | None) -> ReadBoard:
         if not self._context.groups:
             name = next(group for _, group in row.cells if group)
             raise self._context.error(
@@ -178,7 +188,7 @@ class Placer:
 
     def _board(
         self, line: int, pieces: Sequence[tuple[str | Square, str | None]], shape: Shape
-    ) -> Board:
+    ) -> ReadBoard:
         try:
             literals = [self._literal(square, group, shape) for square, group in pieces]
         except InputError as error:
@@ -188,7 +198,7 @@ class Placer:
         if len(set(squares)) < len(squares):
             row, column = divmod(max(squares, key=squares.count), shape[1])
             raise self._context.error(line, f"square {row},{column} is listed twice")
-        return Board(shape, line, literals)
+        return ReadBoard(shape, line, literals)
 
     def _literal_of(self, square: str | Square, group: str | None, shape: Shape) -> int:
         extent = _Extent(*shape)
@@ -199,7 +209,7 @@ class Placer:
         number = row * extent.columns + column
         return number * self._context.depth + self._context.group_named(group)
 
-    def _model(self, row: BoardRow) -> Board:
+    def _model(self, row: BoardRow) -> ReadBoard:
         """Place the true variables of the DIMACS export. Those after the squares are helpers."""
         shape, depth = self._context.shape, self._context.depth
         if shape is None:
@@ -208,4 +218,4 @@ class Placer:
             )
         squares = shape[0] * shape[1]
         true = (divmod(variable - 1, squares) for variable in row.cells if variable > 0)
-        return Board(shape, row.line, [s * depth + group for group, s in true if group < depth])
+        return ReadBoard(shape, row.line, [s * depth + group for group, s in true if group < depth])

@@ -45,7 +45,7 @@ class _Parsed(NamedTuple):
     lines_each: int = 1
 
 
-class Block(NamedTuple):
+class SpooledBlock(NamedTuple):
     """Where the boards of a block are in the spool, and what is known without loading them."""
 
     kind: str
@@ -77,7 +77,7 @@ class Spool:
         self._groups = groups
         self._letters = "".join(letters_of(groups)).encode() or b"Q"
         self._is_one_board = is_one_board
-        self.blocks: dict[int, Block] = {}  # by the line on which each starts
+        self.blocks: dict[int, SpooledBlock] = {}  # by the line on which each starts
         self.blank_lines: list[int] = []  # the first few outside the blocks
 
     def lines(self, chunks: Iterator[str]) -> list[TextLine]:
@@ -122,7 +122,7 @@ class Spool:
             or self._fen(text)
         )
 
-    def _store(self, parsed: _Parsed) -> Block:
+    def _store(self, parsed: _Parsed) -> SpooledBlock:
         boards = parsed.boards
         largest_number = int(boards.max())
         try:
@@ -134,7 +134,7 @@ class Spool:
             largest = int(boards[..., 0].max()), int(boards[..., 1].max())
         else:
             largest = 0, largest_number
-        return Block(
+        return SpooledBlock(
             kind=parsed.kind,
             shape=parsed.shape,
             lines_each=parsed.lines_each,
