@@ -141,7 +141,7 @@ def test_letter_case_is_a_colour_if_the_problem_has_colours(cli, exported, file,
     assert exported(file(text), "--armies", 2) == armies
     assert exported(file(text), "--queens", 2) == GridProblem(3, queens=2).place(0, 0).place(0, 2)
     ran = cli("export", file(text), "--piece", "white:queen", "--piece", "red:queen")
-    assert (ran.code, "no piece here is 'black:queen'" in ran.err) == (2, True)
+    assert (ran.code, "stands for black:queen" in ran.err) == (2, True)
 
 
 def test_the_queens_of_a_matrix_have_no_colour(exported, file):

@@ -348,3 +348,10 @@ def test_a_difference_names_the_groups():
 def test_explain_names_the_groups_of_its_board(cli):
     ran = cli("explain", "1x3", *KINGS.split(), "--place", "a1=white", "--format", "json")
     assert ran.json["board"] == [[0, 0, "white:king"], [0, 2, "black:king"]]
+
+
+@pytest.mark.parametrize("other", ["white:rook", "red:queen"])
+def test_a_queen_of_a_colour_that_the_problem_lacks_is_refused_with_its_line(cli, file, other):
+    ran = cli("count", file("Q..\n...\n.q.\n"), "--piece", "white:queen", "--piece", other)
+    assert ran.code == 2
+    assert "line 3: 'q' stands for black:queen" in " ".join(ran.err.split())

@@ -190,11 +190,23 @@ def _marked_problem(
     for r, c, cell in squares:
         origin = f"line {rows[r].line}"
         if cell in QUEENS:
-            group = _COLOURED_QUEENS[cell] if takes_colours else None
+            group = _coloured_queen(cell, origin, problem) if takes_colours else None
             rules.append(Place(r, c, group=group, origin=origin))
         elif cell in BLOCKED - wall_marks:
             rules.append(Block(r, c, origin=origin))
     return problem.require(*rules)
+
+
+def _coloured_queen(mark: str, origin: str, problem: AnyProblem) -> str:
+    """Return the group that the mark of a queen stands for, which the problem must have."""
+    wanted = _COLOURED_QUEENS[mark]
+    names = [group.name for group in problem.layout.groups]
+    if wanted not in names:
+        raise InputError(
+            f"{origin}: {quoted(mark)} stands for {wanted}, but the groups are {', '.join(names)}; "
+            "for any other piece, leave its square empty and use --place SQUARE=GROUP"
+        )
+    return wanted
 
 
 def _shape(rows: list[GridRow]) -> tuple[int, int | None]:
