@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import re
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -363,7 +364,8 @@ def trace(trial, engine):
     engine = trial.with_settings(trial.chance.choice(TRACED_ENGINES))
     result = trial.ask("trace", engines=[engine])
     (run,) = result.runs
-    assert str(result).count("\n") == len(run.nodes) + 2
+    logged = re.findall(r"^ +(\d+),(\d+)", str(result), re.MULTILINE)
+    assert [(int(r), int(c)) for r, c in logged] == [node.square for node in run.nodes]
     assert (run.status, sorted(all_stated(run.solutions))) == ("complete", trial.oracle.solutions)
     assert [node.id for node in run.nodes] == list(range(run.stats.nodes))
     parents = {node.parent for node in run.nodes}

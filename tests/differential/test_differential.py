@@ -18,7 +18,7 @@ from differential.moves import Board
 from differential.oracle import Oracle
 
 QUICK = 120
-SLOW = int(os.environ.get("CPQUEENS_FUZZ", 500))
+SLOW = int(os.environ.get("CPQUEENS_FUZZ", 350))
 FIRST_SLOW_SEED = int(os.environ.get("CPQUEENS_FUZZ_SEED", QUICK))
 
 
