@@ -20,9 +20,9 @@ from cp_queens.formats.foreign.essence import is_essence, read_essence
 from cp_queens.formats.foreign.grid import MATRICES, fen_levels, grid_levels, is_fen
 from cp_queens.formats.foreign.grid_finder import NoProblemError
 from cp_queens.formats.foreign.json_levels import is_json, json_levels
-from cp_queens.formats.foreign.minizinc import read_minizinc
+from cp_queens.formats.foreign.minizinc import has_level, read_minizinc
 from cp_queens.formats.foreign.titles import is_stars_setting
-from cp_queens.formats.own.problem_file import read_toml
+from cp_queens.formats.own.problem_file import VERSION_OF_KEY, read_toml
 from cp_queens.formats.reading import Level, Reading, Request, problem_of
 from cp_queens.formats.text import (
     COMMENT_BLOCK,
@@ -230,10 +230,12 @@ def _of_a_queen(rule: Rule) -> Rule:
 def _reader_of(file: File) -> ProblemReader:
     """Return the first reader that claims the text.
 
-    `n = 8` is TOML, MiniZinc and Essence, so among those the extension decides.
+    `n = 8` is TOML, MiniZinc and Essence, so among those the keys and the extension decide.
     """
     lines = _content(file.text)
     name = next(name for name, reader in READERS.items() if reader.claims(lines))
+    if name == "toml" and file.suffix != ".toml" and has_level(file.text, VERSION_OF_KEY):
+        name = "minizinc"
     if name in ("minizinc", "toml"):
         name = _READER_OF_EXTENSION.get(file.suffix, name)
     return READERS[name]

@@ -28,9 +28,11 @@ _BITS_PER_DIGIT = 5
 # It ends where a sentence, Markdown, a table's cell, or a tracker's own parameters go on.
 _ADDRESS = re.compile(
     r"(?i)(?:/p(?:\.html)?\?(?:\w+=\w*&)*|(?<!\S)\??(?=starbattle/))"
-    r"(?P<kind>\w+)/(?P<rest>[^\s\"'`*<>()\[\]|,;!?&#]*)"
+    r"(?P<kind>[\w.]+)/(?P<rest>[^\s\"'`*<>()\[\]|,;!?&#]*)"
 )
 _VERSION = re.compile(r"(?i)pzprv3(\.[0-9]+)?\s*(/|$)")
+# The address of a game in progress holds a whole file. Its spaces may be written as %20.
+_FILE_IN_ADDRESS = re.compile(r"(?i)(?<=[?&])pzprv3(\.[0-9]+)?/(?:(?=\S*%20)[^\s\"'`<>)\]]*|.*)")
 _HEADER_LINES = 5  # the kind, the two sides, the stars, and the number of regions
 _MARKS = {"#": Place, "+": Block}
 
@@ -62,19 +64,24 @@ def has_addresses(lines: Sequence[str]) -> bool:
 
 def address_levels(text: str) -> list[Level]:
     """Find a level in each address. A line with none is a title, and so is a comment."""
-    addresses = []
-    titles = []
+    levels: list[Level] = []
+    titles: list[int] = []  # it is complete before any level is read
     for line in numbered_lines(text):
         plain = unquote(line.text)
-        found = [] if COMMENT.match(plain) else list(_ADDRESS.finditer(plain))
-        addresses += found
-        if not found:
+        if COMMENT.match(plain) or not _ADDRESS.search(plain):
             titles.append(line.number)
-    return [partial(_read_address, address, titles) for address in addresses]
+        elif files := list(_FILE_IN_ADDRESS.finditer(line.text)):
+            for file in files:
+                _, *lines = _split_at_slashes(TextLine(line.number, unquote(file[0])))
+                levels.append(partial(_read_pzprv3, lines, titles))
+        else:
+            levels += [partial(_read_address, each, titles) for each in _ADDRESS.finditer(plain)]
+    return levels
 
 
 def _read_address(address: re.Match[str], titles: list[int], request: Request) -> Reading:
     parts = address["rest"].lower().rstrip("/.:").split("/")
+    _refuse_variant(parts[0])
     n, stars = _size_and_stars(address["kind"], parts[:3])
     borders = _borders("/".join(parts[3:]), n)
     regions = connected_parts(product(range(n), range(n)), lambda a, b: (a, b) not in borders)
@@ -82,6 +89,14 @@ def _read_address(address: re.Match[str], titles: list[int], request: Request) -
     grid = [[names[r, c] for c in range(n)] for r in range(n)]
     problem = regions_puzzle(grid, request.setup, stars)
     return Reading(problem, "a puzz.link address", _remarks(titles))
+
+
+def _refuse_variant(text: str) -> None:
+    if text.lower().startswith("v:"):
+        raise InputError(
+            f"{quoted(text)} marks a puzzle with variant rules, and does not say what they are; "
+            "to take the standard rules, remove it"
+        )
 
 
 def _borders(digits: str, n: int) -> set[tuple[Square, Square]]:
@@ -146,6 +161,9 @@ def _split_at_slashes(line: TextLine) -> list[TextLine]:
 
 
 def _read_pzprv3(lines: list[TextLine], titles: list[int], request: Request) -> Reading:
+    for line in lines:
+        with errors_at(f"line {line.number}"):
+            _refuse_variant(line.text)
     if len(lines) < _HEADER_LINES:
         raise InputError("the file ends before its regions")
     kind, *numbers, stated_regions = lines[:_HEADER_LINES]

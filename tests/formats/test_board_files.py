@@ -1,6 +1,7 @@
 """Boards as other programs print them, texts with two readings, and files too long to hold."""
 
 import json
+import re
 import shutil
 import subprocess
 from itertools import permutations
@@ -97,6 +98,8 @@ PRINTERS = {
     "drawing and list": lambda b, k: f"{drawn(b)}{spaced(b, base=1)}\n",
     "list, gap and matrix": lambda b, k: f"{b}\n\nBoard:\n{drawn(b, '1', '0', ' ')}\n",
     "pairs and drawing": lambda b, k: f"{pairs(b, '({}, {})')}\n{drawn(b)}\n",
+    "statistics after a list": lambda b, k: f"best: {b}, cost: 0.25, steps: 1023\n",
+    "words after a long list": lambda b, k: f"[{spaced(b, ',')}\n] in {k} tries\n",
     "json lines": lambda b, k: json.dumps({"n": 4, "board": drawn(b).split()}) + "\n",
 }
 
@@ -159,6 +162,12 @@ def test_two_readings_are_both_named_and_either_can_be_chosen(cli, text, reading
         (f"{FIRST}\n{drawn(SECOND)}", "line 2: a list and its drawing differ"),
         (f"{drawn(FIRST)}{FIRST}\n{drawn(BAD)}{SECOND}", "line 10: a list and its drawing differ"),
         (f"{FIRST}\n\n{drawn(BAD)}\n{SECOND}\n\n{drawn(SECOND)}", "line 3: a list and its"),
+        (f"{FIRST} or 0 1 2 3", "outside the brackets"),
+        (f"{FIRST}, second: 0123", "outside the brackets"),
+        (f"{FIRST} and then {BAD}", "outside the brackets"),
+        (f"{FIRST}\n{SECOND}\n3", "line 3: 3 is neither a board nor the number of those above"),
+        (f"{FIRST}\n{SECOND}\n0", "which is 2"),
+        (f"{FIRST}\n{SECOND}\n120", "which is 2"),
         ("1Q2/3Q/K3/2Q1", "not a queen, K"),
         ("1Q2/3Q/Q4/2Q1", "ranks"),
         ("(0,1) (0,1) (2,0) (3,2)", "twice"),
@@ -180,6 +189,70 @@ def test_the_message_names_the_cause(cli, text, words):
 
 def test_a_list_and_a_drawing_that_stand_apart_may_be_two_boards(cli):
     assert cli("check", "-", stdin=f"{FIRST}\n\n{drawn(SECOND)}").out == "2 valid boards.\n"
+
+
+@pytest.mark.parametrize("total", [1, 2, 4, 92, 352, 2680])
+@pytest.mark.parametrize("board", [f"{FIRST}\n", drawn(FIRST) + "\n"])
+def test_a_number_below_the_boards_is_their_total(cli, board, total):
+    if total == 2680:  # four digits beside boards of 4 would be a board
+        board = "1 3 0 2 4\n"
+    ran = cli("check", "-", stdin=board * total + f"{total}\n")
+    assert (ran.code, ran.out.split()[0], "as the total" in ran.err) == (0, f"{total:,}", True)
+
+
+MODEL = [k if k in (2, 8, 9, 15) else -k for k in range(1, 17)]
+MINISAT_LOG = f"""WARNING: for repeatability, setting FPU to use double precision
+{"=" * 28}[ Problem Statistics ]{"=" * 29}
+|  Number of variables:            16{" " * 41}|
+{"=" * 79}
+restarts              : 1
+conflicts             : 0              (0 /sec)
+CPU time              : 0.001 s
+
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{MODEL}",
+        f"Model: {[*MODEL, 17, -18]}",
+        f"{spaced(MODEL)} 0",
+        json.dumps({"model": MODEL}),
+        f"v {spaced(MODEL)}",
+        f"My run\n# by me\ns SATISFIABLE\nv {spaced(MODEL)} 0\ns SOLUTIONS 1",
+        f"SAT\n{spaced(MODEL)}",
+    ],
+)
+def test_the_forms_of_a_sat_model(cli, text):
+    assert found(cli("check", "-", "--problem", 4, "--format", "json", stdin=text)) == [
+        (FIRST, True)
+    ]
+    assert "give --problem" in cli("check", "-", stdin=text).err
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (MINISAT_LOG + "SATISFIABLE", "holds no answer: .* minisat FORMULA ANSWER"),
+        (MINISAT_LOG + "INDETERMINATE", "holds no answer, since it stopped"),
+        (MINISAT_LOG + "UNSATISFIABLE", "cpqueens prove"),
+        (MINISAT_LOG, "holds no answer"),
+        ("SATISFIABLE", "holds no answer"),
+        ("c time is up\ns INDETERMINATE", "line 2: .* holds no answer"),
+        ("s UNKNOWN", "holds no answer"),
+        ("INDET", "holds no answer"),
+        ("c reading 16 variables\nc 0 1 2 3 4", "holds no answer"),
+        (f"{MODEL[:15]}", "no value for variable 16"),
+        (f"s SATISFIABLE\nv {spaced(MODEL[:15])}", "no value for variable 16"),
+        (f"s SATISFIABLE\nv {spaced(MODEL)} 0\ns SOLUTIONS 2", "the total is 2"),
+        (f"s SATISFIABLE\nv {spaced(MODEL)} 0\n{drawn(BAD)}", "line 3"),
+    ],
+)
+def test_sat_output_that_holds_no_whole_answer(cli, text, words):
+    ran = cli("check", "-", "--problem", 4, stdin=text)
+    assert ran[:2] == (2, "")
+    assert re.search(words, ran.err)
 
 
 def test_a_board_that_is_commented_out_stays_so(cli):

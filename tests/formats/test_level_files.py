@@ -11,6 +11,10 @@ GRID = "\n".join(ROWS) + "\n"
 NUMBERS = [[ord(name) - 64 for name in row] for row in ROWS]
 FLAT = [cell for row in NUMBERS for cell in row]
 DZN = "[|\n" + "".join(", ".join(map(str, row)) + "|\n" for row in NUMBERS) + "]"
+ANSWER = [[int(c == q) for c in range(8)] for q in (0, 4, 7, 5, 2, 6, 1, 3)]
+BY_NAME = {
+    name: [[r, c] for r in range(8) for c in range(8) if ROWS[r][c] == name] for name in "ABCDEFGH"
+}
 
 
 def level(**keys):
@@ -41,6 +45,8 @@ def regions(problem):
         level(stars="K"),
         level(starsPerUnit="K", solution=[[0, 1], [1, 3]]),
         level(title="K-star puzzle"),
+        f"stars = K\nlayout = {NUMBERS}\nanswer = [(0, 1), (1, 3)]",
+        f"size: 8,\nstars: K,\nregions: {ROWS},",
         json.dumps({"puzzle": {"dim": 8, "star_count": "K", "areas": ROWS}, "image": {"width": 9}}),
         f"num_stars = K;\ndim = 8;\nsectors = {DZN};",
         f"n = 8; k = K; % as usual\nzone = array2d(1..n, 1..n, {FLAT});",
@@ -67,6 +73,12 @@ def test_the_stars_are_read_and_the_note_says_how_many(cli, file, text, stars):
         json.dumps({"board": GRID, "id": 123456789, "tags": ["new", "odd", "fun"]}),
         json.dumps([{"cells": FLAT, "givens": {"queens": [], "blocked": []}}]),
         level(marks=[[0] * 8] * 8, colors=[[255, 0, 9]] * 8, queens=8, difficulty="3 stars"),
+        level(board=ANSWER),
+        json.dumps({"cells": ["".join(".Q"[k] for k in row) for row in ANSWER], "map": ROWS}),
+        json.dumps({"level": {"zones": BY_NAME}}),
+        f'"grid": {json.dumps(ROWS, indent=2)}',
+        f"name = 'First'\ngrid = {ROWS}",
+        f"regions = {NUMBERS}\nsolution = {ANSWER}",
         level(legend=[{"id": 1, "name": "red"}, {"id": 2, "name": "blue"}]),
         f'import {{ red }} from "./colors";\nconst level = {{\n size: 8,\n colorRegions: {ROWS},\n'
         " regionColors: { A: red },\n};\nexport default level;\n",
@@ -78,6 +90,24 @@ def test_a_grid_in_any_wrapping(file, text):
     problem = load(file(text))
     assert (type(problem), problem.variant) == (Problem, "no-touch")
     assert regions(problem) == regions(Problem(8).regions(ROWS))
+
+
+def test_regions_keep_the_names_of_their_keys(file):
+    assert load(file(json.dumps({"regions": BY_NAME}))) == load(file(GRID))
+
+
+@pytest.mark.parametrize("count", [2, 63, 64, 65, 100])
+def test_a_level_on_each_line_however_many_there_are(file, count):
+    names = [[(cell + k) % 8 for cell in FLAT] for k in range(count)]
+    path = file("".join(",".join(map(str, line)) + "\n" for line in names))
+    with pytest.raises(InputError, match=f"{count} levels"):
+        load(path)
+    assert regions(load(path, level=count)) == regions(Problem(8).regions(ROWS))
+
+
+def test_a_grid_of_four_stripes_is_not_a_level_on_each_line(cli, file):
+    ran = cli("export", file("AAAABBBBCCCCDDDD\n" * 16), "--queens", 4)
+    assert "16 x 16, 4 regions" in ran.err
 
 
 def test_ignored_keys_are_named(cli):
@@ -98,6 +128,14 @@ def test_ignored_keys_are_named(cli):
         (level(stars=[[0, 1]]), "unknown key stars"),
         (level(stars="two"), "unknown key stars"),
         (level(stars=2, k=1), "--stars"),
+        (level(grid=[*ANSWER[:2], *[[0] * 8] * 6]), "could be regions or grid"),
+        (level(blocked=ANSWER), "unknown key blocked"),
+        (level(zones=BY_NAME), "unknown key zones"),
+        (json.dumps({"regions": BY_NAME | {"A": [[0, 0]]}}), "is in no region"),
+        (f"regions = {json.dumps(ROWS)}\nmaximise = 'q[0]'", "did you mean maximize"),
+        (f"grid = {json.dumps(ROWS)}\npieces = ['rook']", "unknown key grid"),
+        (f"grid = {ROWS}\ngivens = [(0, 1)]", "unknown key givens"),
+        (f"regions: {ROWS},\nwalls: [[0, 1]]", "unknown key walls"),
         (level(size=9), "size is 9"),
         (level(other=NUMBERS), "could be regions or other"),
         (level(regions=[*NUMBERS[:7], [1, 2, 3]]), "3 squares, not 8"),

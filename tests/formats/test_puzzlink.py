@@ -1,6 +1,7 @@
 """puzz.link addresses and pzprv3 files."""
 
 import random
+from urllib.parse import quote
 
 import pytest
 
@@ -44,6 +45,7 @@ def test_what_puzzlink_cannot_hold_is_refused(problem, words, format):
 
 BODY = ADDRESS.partition("?")[2]
 FILE = HEAD + REGIONS + MARKS
+IN_AN_ADDRESS = "https://puzz.link/p?type=player&" + FILE.replace("\n", "/")
 
 
 @pytest.mark.parametrize(
@@ -75,6 +77,10 @@ def test_spellings_of_an_address(file, text):
         HEAD + REGIONS,
         FILE.replace("\n", "/"),
         FILE.replace(" \n", "\r\n").replace("v3", "v3.1"),
+        IN_AN_ADDRESS,
+        quote(IN_AN_ADDRESS, safe=":/?&=+"),
+        f"See [my game]({quote(IN_AN_ADDRESS, safe=':/?&=+')}) of today.",
+        IN_AN_ADDRESS.replace("v3", "v3.1").replace("type=player&", ""),
         f"My puzzle\n{FILE}# half done\n",
         FILE + 'info:{\n "metadata": {"author": "a/b"}\n}\nhistory:{\n"datas": []}',
     ],
@@ -134,6 +140,11 @@ def test_round_trips(file, n):
         (ADDRESS.replace("6/6", "99999/99999"), "at most 64 wide"),
         (ADDRESS.replace("/1/", "/0/"), "each at least 1"),
         ("starbattle/6/6/1/" + "0" * 12, "1 region on a board of 6"),
+        (ADDRESS.replace("/6/6", "/v:/6/6"), "'v:' marks a puzzle with variant rules"),
+        (ADDRESS.replace("/6/6", "/v:2/6/6"), "variant rules"),
+        (FILE.replace("starbattle\n", "starbattle\nv:\n"), "line 3: 'v:' marks .* variant rules"),
+        (IN_AN_ADDRESS.replace("starbattle/", "starbattle/v:/"), "variant rules"),
+        (FILE + "v:\n", "variant rules"),
         ("pzprv3\nstarbattle\n6\n", "ends before its regions"),
         (FILE.replace("starbattle", "lits"), "line 2: this is a puzzle of the kind 'lits'"),
         (FILE.replace("1\n6\n", "1\n7\n"), "line 6 says '7' regions, not 6"),

@@ -5,6 +5,8 @@ import csv
 import pytest
 from helpers import ROOT
 
+from cp_queens import load
+
 TYPED = ROOT / "tests" / "data" / "typed"
 ROWS = list(csv.reader((TYPED / "expected.csv").read_text().splitlines()))[1:]
 
@@ -35,6 +37,10 @@ OUTCOMES = {
     "list-then-drawing.txt": (0, "4 valid boards. The file has every solution exactly once"),
     "two-colours.fen": (0, "0\nRead", "2 placed pieces"),
     "walls-or-blocked.txt": (2, "--input-format walls", "--input-format blocked"),
+    "boards-with-statistics.txt": (1, "Board 2 (line 2): same diagonal", "after a list: lines 1-2"),
+    "boards-then-total.txt": (0, "4 valid boards. The file has every solution", "as the total"),
+    "sat-all-models.txt": (0, "4 valid boards. The file has every solution exactly once"),
+    "puzz-link-player.txt": (0, "1\nRead", "leaving out the player's 1 mark"),
 }
 
 
@@ -44,9 +50,13 @@ def test_typed_files(cli, name, command, expected):
     arguments = [verb, TYPED / name, *options]
     if expected.isdigit():
         assert cli(*arguments)[:2] == (0, f"{expected}\n")
+    elif name not in OUTCOMES and expected.startswith("1: the board is "):
+        assert cli(*arguments)[:2] == (0, "1\n")
+        solved = cli("solve", *arguments[1:], "--format", "columns")
+        assert solved.out == expected.removeprefix("1: the board is ") + "\n"
     elif name not in OUTCOMES and expected.startswith("exit 0"):
         ran = cli(*arguments, "--format", "json")
-        columns = [*map(int, expected[8:].split())]
+        columns = [*map(int, expected[8:].partition(",")[0].split())]
         assert (ran.code, [board["columns"] for board in ran.json["boards"]]) == (0, [columns])
     else:
         code, *words = OUTCOMES.get(name) or (int(expected[5]), expected[8:])
@@ -73,7 +83,7 @@ def test_the_rest_of_the_rows_that_say_more(cli):
     assert "square" not in said
 
 
-@pytest.mark.parametrize("name", ["puzz-link.txt", "level.pzprv3.txt"])
+@pytest.mark.parametrize("name", ["puzz-link.txt", "level.pzprv3.txt", "puzz-link-player.txt"])
 def test_the_board_of_the_star_battles(cli, name):
     assert cli("solve", TYPED / name, "--format", "columns").out == "1 3 5 2 0 4\n"
 
@@ -83,3 +93,12 @@ def test_the_input_format_settles_walls_or_blocked_squares(cli, reading, rooks):
     options = ["--piece", "rook", "--maximize", "pieces()", "--engine", "cp", "--format", "json"]
     ran = cli("optimize", TYPED / "walls-or-blocked.txt", *options, "--input-format", reading)
     assert ran.json["objective"] == rooks
+
+
+def test_the_star_in_a_players_address_is_a_move():
+    path = TYPED / "puzz-link-player.txt"
+    assert load(path, moves=True) == load(path).place(0, 1)
+
+
+def test_every_file_has_a_row():
+    assert {path.name for path in TYPED.glob("*.*")} == {"expected.csv", *(row[0] for row in ROWS)}

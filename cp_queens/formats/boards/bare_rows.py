@@ -39,7 +39,7 @@ def rows_in(line: int, text: str, context: BoardContext) -> list[BoardRow]:
         cells = [cell.strip() for cell in re.findall(r"\[(.*?)\]", text)]
         return [BoardRow("marks", line, cells)] if set(cells) <= MARKS | context.marks else []
     if size := _size(text):
-        return [BoardRow("size", line, size)]
+        return [BoardRow("size", line, size, "digits" if text.isdigit() else "bare")]
     for _, cells in possible_splits(text):
         if row := row_of_cells(line, cells, _style(text), context):
             return [row]

@@ -65,6 +65,7 @@ class BoardContext:
     headers: dict[int, int] = field(default_factory=dict)  # how many columns each line names
     shows_walls: bool = False  # a drawing has #, which is how `solve` prints a wall
     skipped: list[int] = field(default_factory=list)  # the lines of titles and comments
+    with_remarks: list[int] = field(default_factory=list)  # the lines with words after a list
     remarks: list[str] = field(default_factory=list)
 
     @cached_property

@@ -24,16 +24,30 @@ _GROUP_NAME = re.compile(GROUP_NAME)
 
 def read_list(
     first: TextLine, following: Iterator[TextLine], context: BoardContext
-) -> list[BoardRow]:
-    """Read the lists that start on a line, and take as many more lines as they need to close."""
-    items = parse_brackets(lines_of_list(first, following))
-    for item in items:
-        if isinstance(item, Atom) and item.text != ".":
-            raise InputError(f"line {item.line}: {quoted(item.text)} is outside the brackets")
-    lists: list[Item] = [item for item in items if isinstance(item, Brackets) and item.items]
+) -> tuple[list[BoardRow], TextLine | None]:
+    """Read the lists that start on a line, and take as many more lines as they need to close.
+
+    Return their rows, and any words that follow the last of them.
+    """
+    lists: list[Item] = []
+    words: list[Atom] = []
+    for item in parse_brackets(lines_of_list(first, following)):
+        if isinstance(item, Atom):
+            if item.text != ".":
+                words.append(item)
+        elif words:
+            raise outside_brackets(TextLine(words[0].line, words[0].text))
+        elif isinstance(item, Brackets) and item.items:
+            lists.append(item)
+    after = TextLine(words[0].line, " ".join(word.text for word in words)) if words else None
     if not lists:
-        return []
-    return rows_in_list(lists[0] if len(lists) == 1 else Brackets(first.number, lists), context)
+        return [], after
+    whole = lists[0] if len(lists) == 1 else Brackets(first.number, lists)
+    return rows_in_list(whole, context), after
+
+
+def outside_brackets(words: TextLine) -> InputError:
+    return InputError(f"line {words.number}: {quoted(words.text)} is outside the brackets")
 
 
 def lines_of_list(first: TextLine, following: Iterator[TextLine]) -> list[TextLine]:

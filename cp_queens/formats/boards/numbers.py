@@ -1,4 +1,4 @@
-"""Decides what lines of numbers mean: columns, perhaps numbered or joined; a matrix; or pairs.
+"""Decides what lines of numbers mean: columns, numbered or joined; a matrix; pairs; or a model.
 
 The shape of the text decides among them, and never whether a board comes out valid.
 """
@@ -10,12 +10,14 @@ from math import isqrt
 from cp_queens.errors import plural
 from cp_queens.formats.boards.context import BoardContext, BoardRow
 from cp_queens.formats.boards.drawings import ONE_OF_A_MATRIX, paragraph_starts
+from cp_queens.formats.boards.sat import need_every_square
 
 _STYLES_WITHOUT_SERIAL = ("list", "digits", "wrapped")
 
 
 def settle_numbers(rows: list[BoardRow], context: BoardContext) -> list[BoardRow]:
     """Return the rows, such that each that is still of numbers is the columns of one board."""
+    rows = [_as_model(row, context) if _is_a_model(row) else row for row in rows]
     rows = _without_serials(rows, context)
     has_positions = any(row.kind in ("pairs", "pieces", "block") for row in rows)
     settled: list[BoardRow] = []
@@ -30,6 +32,21 @@ def settle_numbers(rows: list[BoardRow], context: BoardContext) -> list[BoardRow
         else:
             settled += (board for row in run for board in _split_joined(row, context))
     return settled
+
+
+def _is_a_model(row: BoardRow) -> bool:
+    """Tell whether numbers count from 1, some with a minus sign, as a SAT solver's literals do."""
+    if row.kind != "numbers" or len(row.cells) < 4 or min(row.cells) >= 0:
+        return False
+    literals = row.cells[:-1] if row.cells[-1] == 0 else row.cells
+    return all(abs(literal) == variable for variable, literal in enumerate(literals, 1))
+
+
+def _as_model(row: BoardRow, context: BoardContext) -> BoardRow:
+    if row.cells[-1] != 0:
+        need_every_square(set(row.cells), row.line, context)
+    context.remark("Numbers with signs were read as a SAT solver's model.")
+    return row._replace(kind="model")
 
 
 def _form(row: BoardRow) -> tuple[str, int, bool]:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from cp_queens.errors import quoted
 from cp_queens.formats.boards.bare_rows import GROUP_NAME, rows_in, unreadable
 from cp_queens.formats.boards.context import BoardContext, BoardRow
-from cp_queens.formats.boards.lists import read_list
+from cp_queens.formats.boards.lists import outside_brackets, read_list
 from cp_queens.formats.brackets import SOLVER_LIST
 from cp_queens.formats.cells import COMMENT, TextLine, without_comment
 from cp_queens.formats.frames import without_frames
@@ -32,6 +32,7 @@ _LIKE_PIECES = re.compile(
     re.VERBOSE,
 )
 
+_LONGEST_TITLE = 1000
 _WORD = re.compile(r"[^\W\d_qxQX]{2}|^[qQ][0-9]+$")  # or a heading such as q0
 _LIST_START = re.compile(
     r"""[\[(]\s*($|[-\[\](\"'.Q_,]|[0-9]+\.?[\s,;]+-?[0-9]|[a-z][0-9]|(?i:true|false),)|"""
@@ -53,9 +54,8 @@ _NUMBERED_BOARD = re.compile(r"(?i)(sol\w*?|board|answer)\W*[0-9]{1,9}\W+(?=[0-9
 _PUNCTUATED = re.compile(r"[^:=]{1,80}[:=]\s*|#?[0-9]{1,9}[.)]\s+")
 _WORDS = re.compile(r"(?:[^\W\d_]{2,20}\.?\s){1,4}\s*(?:#[0-9]{1,9}\s+)?(?=[0-9]+\W+[0-9])")
 _BEFORE_DIGITS = re.compile(r"[^\W\d].{0,60}?\s(?=[0-9]{4,9}$)")
-_STATISTIC = re.compile(
-    r"(?i)[a-z ]*\b(nodes|branches|conflicts|failures|backtracks|steps|time)\W+[0-9]+$"
-)
+_FIGURE = r"\b(nodes|branches|conflicts|failures|backtracks|steps|time)\W+[0-9]+"
+_STATISTIC = re.compile(rf"(?i)[a-z ]*{_FIGURE}$")
 _YEAR = re.compile(r"20[0-2][0-9]")
 
 
@@ -139,8 +139,23 @@ def _rows_from(
         return []
     start = _start_of_list(text)
     if start is not None:
-        return read_list(TextLine(number, text[start:]), following, context)
-    return _rows_after_label(number, text, context) or [as_prose(number, text, context)]
+        rows, after = read_list(TextLine(number, text[start:]), following, context)
+        if after:
+            _pass_over_remark(after, rows, context)
+        return rows
+    return _rows_after_label(number, text, context) or [_as_prose(number, text, context)]
+
+
+def _pass_over_remark(words: TextLine, rows: list[BoardRow], context: BoardContext) -> None:
+    """Treat the words after a list as a line of their own: as prose, unless they may be a board."""
+    if not rows or _may_be_a_board(words.text, context):
+        raise outside_brackets(words)
+    n = len(rows[0].cells)
+    without_figures = re.sub(_FIGURE, "", words.text, flags=re.IGNORECASE)
+    for digits in re.findall(r"(?<![\w.])[0-9]{3,}\b", without_figures):
+        if len(digits) == n and int(max(digits)) <= n:
+            raise outside_brackets(words)
+    context.with_remarks.append(words.number)
 
 
 def _need_true_legend(line: int, legend: re.Match[str], context: BoardContext) -> None:
@@ -194,15 +209,21 @@ def _is_like_a_board(text: str, context: BoardContext) -> bool:
     return bool(LIKE_A_BOARD.search(text) or (context.groups and _LIKE_PIECES.search(text)))
 
 
-def as_prose(line: int, text: str, context: BoardContext) -> BoardRow:
-    """Return the row for a title, and refuse a text that may be a mistyped board."""
-    sample = text[:1000]
+def _may_be_a_board(text: str, context: BoardContext) -> bool:
+    """Tell whether a text has too few words to be prose, or has a part that is like a board."""
+    sample = text[:_LONGEST_TITLE]
     tokens = [token.strip("\"'") for token in re.split(r"[\s,;|]+", sample)]
     words = sum(bool(_WORD.search(token)) for token in tokens)
     numbers = sum(token.isdigit() for token in tokens)
     is_drawn = "Q" in sample and len(set(sample)) <= 3 < len(sample)  # such as aQaa
-    if not words or numbers > 2 * words or is_drawn or _is_like_a_board(sample, context):
+    return not words or numbers > 2 * words or is_drawn or _is_like_a_board(sample, context)
+
+
+def _as_prose(line: int, text: str, context: BoardContext) -> BoardRow:
+    """Return the row for a title, and refuse a text that may be a mistyped board."""
+    if _may_be_a_board(text, context):
         raise unreadable(line, text, context)
-    if width := named_columns(sample):
+    title = text[:_LONGEST_TITLE]
+    if width := named_columns(title):
         context.headers[line] = width
-    return BoardRow("prose", line, sample)
+    return BoardRow("prose", line, title)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, pairwise
 from typing import NamedTuple
 
-from cp_queens.errors import InputError
+from cp_queens.errors import InputError, shorten
 from cp_queens.formats.boards.context import BoardContext, BoardRow
 from cp_queens.formats.boards.numbers import settle_numbers
 from cp_queens.formats.boards.placing import Placer
@@ -25,6 +25,7 @@ class _Run(NamedTuple):
 def placements(rows: list[BoardRow], context: BoardContext) -> Iterator[Placements]:
     """Yield the boards that the rows of a file hold, some at a time."""
     rows = _without_prose(rows, context)
+    total = rows.pop() if _ends_in_a_total(rows) else None
     rows = _with_sizes(rows)
     rows = settle_numbers(rows, context)
     base = _base(rows, context)
@@ -34,12 +35,42 @@ def placements(rows: list[BoardRow], context: BoardContext) -> Iterator[Placemen
         context.remark("The numbers were read as 1-based.")
     if context.skipped:
         context.remark(f"Skipped as titles or comments: {line_numbers(context.skipped)}.")
+    if context.with_remarks:
+        context.remark(f"Ignored the words after a list: {line_numbers(context.with_remarks)}.")
     headers = sorted(context.headers)
+    count = 0
     runs = _runs(rows, Placer(context, base), context)
     for run in _without_second_showings(runs, context):
         for found in run.boards:
             _need_named_width(found, headers, context)
+            count += len(found.codes)
             yield found
+    if total:
+        _need_total(total, count, context)
+
+
+def _ends_in_a_total(rows: list[BoardRow]) -> bool:
+    """Tell whether the last row is a lone number below some boards, and is no board itself."""
+    if len(rows) < 2 or rows[-1].style != "digits":
+        return False
+    sizes = {_size_of(row) for row in rows[:-1]} - {None}
+    if rows[-1].kind == "size":
+        return bool(sizes)
+    digits = rows[-1].cells
+    n = len(digits)
+    are_columns = n > 3 and len(set(digits)) == n and max(digits) <= n
+    return bool(sizes) and n not in sizes and not are_columns
+
+
+def _need_total(row: BoardRow, count: int, context: BoardContext) -> None:
+    total = str(row.cells[0]) if row.kind == "size" else "".join(map(str, row.cells))
+    if total != str(count):
+        raise context.error(
+            row.line,
+            f"{shorten(total)} is neither a board nor the number of those above it, "
+            f"which is {count:,}",
+        )
+    context.remark(f"The number on line {row.line} was read as the total, and it is right.")
 
 
 def _without_prose(rows: list[BoardRow], context: BoardContext) -> list[BoardRow]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cp_queens.errors import InputError, quoted, shorten
 from cp_queens.formats.boards.context import BoardContext, BoardRow
-from cp_queens.formats.boards.lists import lines_of_list, read_list, rows_in_list
+from cp_queens.formats.boards.lists import lines_of_list, outside_brackets, read_list, rows_in_list
 from cp_queens.formats.boards.plain import LIKE_A_BOARD, read_plain
 from cp_queens.formats.brackets import SOLVER_LIST, Atom, Brackets, Item, in_order_of_index
 from cp_queens.formats.cells import COMMENT, TextLine
@@ -203,7 +203,10 @@ def read_essence(lines: list[TextLine], context: BoardContext) -> list[BoardRow]
             raise context.error(line.number, f"cannot read the value of {letting['name']}")
         value = value._replace(text=value.text[start.end() :])
         if letting["name"] == wanted:
-            rows += read_list(value, remaining, context)
+            listed, after = read_list(value, remaining, context)
+            if after:
+                raise outside_brackets(after)
+            rows += listed
         else:
             lines_of_list(value, remaining)  # which are passed over
     return _with_other_lines(rows, others, context)

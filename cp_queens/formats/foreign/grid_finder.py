@@ -1,8 +1,8 @@
 """Finds the grids in lines of text: where each level ends, its separator, and its rows."""
 
 import re
-from collections import Counter
-from itertools import accumulate, groupby, pairwise
+from collections import Counter, defaultdict
+from itertools import accumulate, groupby, pairwise, product
 
 from cp_queens.errors import InputError
 from cp_queens.formats.cells import (
@@ -21,6 +21,7 @@ from cp_queens.formats.cells import (
 from cp_queens.formats.foreign.grid_rows import GridRow, TextGrid, rows_on_one_line, symbols_in
 from cp_queens.formats.foreign.titles import with_titles
 from cp_queens.formats.frames import are_column_labels, without_frames
+from cp_queens.formats.reading import connected_parts
 from cp_queens.formats.tables import read_table
 from cp_queens.formats.text import NO_FORMAT
 
@@ -51,7 +52,7 @@ def _split_levels(lines: list[TextLine]) -> list[list[TextLine]]:
 
 
 def _ends_of_grids(lines: list[TextLine], rows: list[list[str]]) -> list[int]:
-    """Return the index after each run of lines of one width that makes a whole square or more."""
+    """Return the index after each level in the runs of lines that make a whole square or more."""
     paragraphs = list(accumulate(line.follows_blank for line in lines))
     ends = []
     for (_, width), group in groupby(range(len(rows)), lambda i: (paragraphs[i], len(rows[i]))):
@@ -59,20 +60,45 @@ def _ends_of_grids(lines: list[TextLine], rows: list[list[str]]) -> list[int]:
         if not len(run) >= width > 2:
             continue
         has_few_symbols = len({cell for i in run for cell in rows[i]}) <= 2 * width
-        if has_few_symbols and not all(COMMENT.match(lines[i].text) for i in run):
+        if not has_few_symbols or all(COMMENT.match(lines[i].text) for i in run):
+            continue
+        if _are_levels_themselves([lines[i].text for i in run], [rows[i] for i in run]):
+            ends += [i + 1 for i in run]
+        else:
             ends.append(run[-1] + 1)
     return ends
 
 
 def _ends_of_one_line_levels(lines: list[TextLine], rows: list[list[str]]) -> list[int]:
-    """Return the index after each line that is a level, unless such lines nearly make one grid."""
-    lines_of_width = Counter(map(len, rows))
+    """Return the index after each line that is a level, unless such lines may be one grid."""
+    of_width: defaultdict[int, list[int]] = defaultdict(list)
+    for index, row in enumerate(rows):
+        of_width[len(row)].append(index)
     ends = []
-    for index, line in enumerate(lines):
-        width = len(rows[index])
-        if abs(lines_of_width[width] - width) > 1 and _is_a_level_on_one_line(line.text):
-            ends.append(index + 1)
-    return ends
+    for width, alike in of_width.items():
+        is_nearly_square = abs(len(alike) - width) <= 1
+        texts = [lines[i].text for i in alike]
+        if not is_nearly_square or _are_levels_themselves(texts, [rows[i] for i in alike]):
+            ends += [i + 1 for i in alike if _is_a_level_on_one_line(lines[i].text)]
+    return sorted(ends)
+
+
+def _are_levels_themselves(texts: list[str], rows: list[list[str]]) -> bool:
+    """Tell whether lines are a level each, although there are enough of them for one grid.
+
+    One grid would have about a name for each row, or else be a square of connected regions.
+    """
+    width = len(rows[0])
+    names = {cell for row in rows for cell in row}
+    if names <= POSITION or 2 * len(names) > width:
+        return False
+    if not all(map(_is_a_level_on_one_line, texts)):
+        return False
+    if len(rows) != width:
+        return True
+    squares = product(range(width), repeat=2)
+    parts = connected_parts(squares, lambda a, b: rows[a[0]][a[1]] == rows[b[0]][b[1]])
+    return len(parts) > len(names)
 
 
 def _is_a_level_on_one_line(text: str) -> bool:

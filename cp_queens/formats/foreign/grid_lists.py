@@ -5,7 +5,7 @@ from itertools import product
 from math import isqrt
 
 from cp_queens.errors import InputError, quoted
-from cp_queens.formats.brackets import Atom, Brackets, Item, atoms, pairs, parse_brackets
+from cp_queens.formats.brackets import Atom, Brackets, Item, Record, atoms, pairs, parse_brackets
 from cp_queens.formats.cells import TextLine, likeliest_cells
 from cp_queens.formats.foreign.grid_rows import GridRow, TextGrid, cut_into_rows, is_a_level
 from cp_queens.formats.foreign.titles import with_titles
@@ -74,11 +74,9 @@ def _cells(row: Item) -> list[str]:
 
 
 def rows_from_squares(listed: Item) -> list[GridRow]:
-    """Return the grid in a list of regions that each list their squares; otherwise no rows."""
-    if not isinstance(listed, Brackets):
-        return []
-    regions = {str(number): region for number, region in enumerate(listed.items, 1)}
-    if not regions or not all(map(_lists_squares, regions.values())):
+    """Return the grid in a list or an object of regions that list their squares; else no rows."""
+    regions = regions_as_squares(listed)
+    if not regions:
         return []
     squares = [(name, line, pair) for name in regions for line, pair in pairs(regions[name])]
     base = 0 if any(0 in pair for _, _, pair in squares) else 1
@@ -94,6 +92,17 @@ def rows_from_squares(listed: Item) -> list[GridRow]:
         if (r, c) not in names:
             raise InputError(f"line {first_line}: [{r + base},{c + base}] is in no region")
     return [GridRow(first_line, [names[r, c] for c in range(n)]) for r in range(n)]
+
+
+def regions_as_squares(item: Item) -> dict[str, Item]:
+    """Return the regions by name, if each is a list of squares. Those of a list get numbers."""
+    if isinstance(item, Atom):
+        return {}
+    if isinstance(item, Record):
+        regions = item.members
+    else:
+        regions = {str(number): region for number, region in enumerate(item.items, 1)}
+    return regions if all(map(_lists_squares, regions.values())) else {}
 
 
 def _lists_squares(item: Item) -> bool:

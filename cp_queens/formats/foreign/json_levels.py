@@ -6,6 +6,7 @@ from functools import partial
 from cp_queens.errors import InputError
 from cp_queens.formats.brackets import Brackets, Record, pairs
 from cp_queens.formats.foreign.fields import Field, known_fields, size_of
+from cp_queens.formats.foreign.grid_lists import starts_a_list
 from cp_queens.formats.foreign.levels import fields_of, read_level, split_levels
 from cp_queens.formats.foreign.loose_json import parse_json
 from cp_queens.formats.reading import Level, Reading, Request, based_square
@@ -15,11 +16,20 @@ from cp_queens.problems.rules import Block
 _DECLARATION = r"(?:(?:export\s+)?(?:const|let|var)\s+\w+(?:\s*:\s*\w+)?\s*=|export\s+default)\s*"
 # What a module of JavaScript has around its object.
 _SCRIPT = rf"""(?m)^import\s[^;"']*["'].*|^{_DECLARATION}(?=\{{)|^export\s+default\s+\w+;?"""
+_KEY = re.compile(r"""["']?[^\W\d]\w*["']?\s*:\s*(?P<value>.*)""")
 
 
 def is_json(lines: list[str]) -> bool:
     is_script = any(re.match(rf"{_DECLARATION}\{{", line) for line in lines)
-    return is_script or bool(re.match(r"\[?\s*\{", "".join(lines[:2])))
+    return is_script or bool(re.match(r"\[?\s*\{", "".join(lines[:2]))) or _are_members(lines)
+
+
+def _are_members(lines: list[str]) -> bool:
+    """Tell whether lines are the inside of an object, with a list of rows under some key."""
+    members = [_KEY.match(line) for line in lines]
+    if not members or members[0] is None:
+        return False
+    return any(member and starts_a_list(member["value"]) for member in members)
 
 
 def json_levels(text: str) -> list[Level]:

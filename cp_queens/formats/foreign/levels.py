@@ -6,22 +6,23 @@ rules, or named in the note as ignored.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cp_queens.errors import InputError, one_line, quoted, shorten
 from cp_queens.formats.brackets import Atom, Brackets, Item, Record, atoms, integer
-from cp_queens.formats.cells import FREE, LONGEST_ROW, TextLine
+from cp_queens.formats.cells import FREE, LONGEST_ROW, QUEENS, TextLine
 from cp_queens.formats.foreign.fields import Field
 from cp_queens.formats.foreign.grid import interpret
-from cp_queens.formats.foreign.grid_lists import rows_from_squares, rows_of
+from cp_queens.formats.foreign.grid_lists import regions_as_squares, rows_from_squares, rows_of
 from cp_queens.formats.foreign.grid_rows import (
     GridRow,
     TextGrid,
     is_a_level,
     need_square,
     rows_on_one_line,
+    symbols_in,
 )
 from cp_queens.formats.reading import Reading, Request
 from cp_queens.problems.pieces import VARIANTS
@@ -57,11 +58,20 @@ def fields_of(record: Record) -> list[Field]:
     """Return the members of an object. Those of an inner one are named as in `outer.inner`."""
     fields = []
     for name, value in record.members.items():
-        if isinstance(value, Record):
+        if isinstance(value, Record) and not _holds_named_regions(name, value):
             fields += [Field(f"{name}.{inner.name}", inner.value) for inner in fields_of(value)]
         else:
             fields.append(Field(name, value))
     return fields
+
+
+def _holds_named_regions(name: str, record: Record) -> bool:
+    """Tell whether an object is such as "regions": {"A": [[0, 0], [0, 1]], ...}."""
+    regions = regions_as_squares(record) if _REGIONS.fullmatch(_snake_case(name)) else {}
+    squares = (
+        item for each in regions.values() if isinstance(each, Brackets) for item in each.items
+    )
+    return len(regions) > 1 and all(len(atoms(square) or []) == 2 for square in squares)
 
 
 def split_levels(fields: list[Field]) -> list[list[Field]]:
@@ -79,6 +89,21 @@ def split_levels(fields: list[Field]) -> list[list[Field]]:
             shared = [other for other in fields if other.name != name]
             return [shared + level for level in levels]
     return [fields]
+
+
+def is_level(fields: list[Field], reserved: Collection[str]) -> bool:
+    """Tell whether fields are a level, and not a file of another format with the `reserved` keys.
+
+    Of those keys it may have only a size, stars and regions. If the grid is under one of them,
+    every other key must hold an answer, since it may as well be a mistyped one of that format.
+    """
+    keys = {_snake_case(each.name) for each in fields}
+    others = keys.difference(reserved)
+    if not others or not keys - others <= {"n", "stars", "regions"}:
+        return False
+    if "regions" in keys:
+        return all(map(_SOLUTION.fullmatch, others))
+    return bool(_grids(fields))
 
 
 def read_level(
@@ -154,8 +179,8 @@ def _may_change_the_rules(key: str, value: Item, n: int) -> bool:
         only_counts_the_queens = "queens" in key and value.text == str(n)
         is_empty = value.text in ("", "null")
         return is_named_like_a_rule and not is_empty and not only_counts_the_queens
-    if isinstance(value, Record):
-        return is_named_like_a_rule
+    if isinstance(value, Record):  # it lists squares, or it would have become several fields
+        return True
     rows = _rows(key, value)
     if not value.items or (rows and _is_blank(rows)):
         return False
@@ -176,11 +201,11 @@ def _kind_of_mask(name: str) -> str | None:
 
 
 def _the_grid(fields: list[Field]) -> _NamedGrid | None:
-    """Return the one grid. Among several, those that are ragged or blank do not count."""
+    """Return the one grid. Among several, a ragged or blank one or an answer does not count."""
     grids = _grids(fields)
     if len(grids) > 1:
         likely = [grid for grid in grids if _is_square(grid.rows) and not _is_blank(grid.rows)]
-        grids = likely or grids
+        grids = [grid for grid in likely if not _is_an_answer(grid.rows)] or likely or grids
     if len(grids) > 1:
         names = _listed([grid.name for grid in grids], " or ")
         raise InputError(f"the grid could be {names}; keep only one")
@@ -221,6 +246,18 @@ def _rows(key: str, value: Item) -> list[GridRow]:
 
 def _is_square(rows: list[GridRow]) -> bool:
     return all(len(row.cells) == len(rows) for row in rows)
+
+
+def _is_an_answer(rows: list[GridRow]) -> bool:
+    """Tell whether a square grid is a finished board: as many queens in every row and column."""
+    empty = FREE | {"0"}
+    marks = symbols_in(rows) - empty
+    if len(marks) != 1 or not marks <= {*QUEENS, "1", "*"}:
+        return False
+    lines = [row.cells for row in rows]
+    lines += [list(column) for column in zip(*lines, strict=True)]
+    counts = {sum(cell in marks for cell in line) for line in lines}
+    return len(counts) == 1 and 2 * min(counts) < len(rows)
 
 
 def _is_blank(rows: list[GridRow]) -> bool:

@@ -7,6 +7,7 @@ Unlike the `json` module, it keeps the line of each value, for messages.
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from cp_queens.errors import InputError, one_line, quoted, shorten
@@ -31,8 +32,17 @@ class _Token(NamedTuple):
 
 
 def parse_json(text: str) -> list[Item]:
-    """Return the values that follow one another in a text."""
+    """Return the values that follow one another in a text.
+
+    If it starts with a key, it is the inside of one object, whose braces were left out.
+    """
     tokens = _tokens(text)
+    start = list(islice(tokens, 2))
+    tokens = chain(start, tokens)
+    if len(start) == 2 and start[1].is_punctuation and start[1].text == ":":
+        opener = _Token(start[0].line, "{", is_punctuation=True)
+        closer = _Token(text.count("\n") + 1, "}", is_punctuation=True)
+        tokens = chain([opener], tokens, [closer])
     return [_value(token, tokens, depth=0) for token in tokens]
 
 

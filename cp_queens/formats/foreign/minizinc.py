@@ -1,12 +1,16 @@
-"""Reads MiniZinc's data files: a size, blocked squares as two arrays, or a level."""
+"""Reads MiniZinc's data files: a size, blocked squares as two arrays, or a level.
+
+A level that is written as assignments of Python has the same form, but for the semicolons.
+"""
 
 import re
+from collections.abc import Collection
 
 from cp_queens.errors import InputError
 from cp_queens.formats.brackets import Brackets, Item, integer
 from cp_queens.formats.cells import TextLine
 from cp_queens.formats.foreign.fields import known_fields, size_of, statements
-from cp_queens.formats.foreign.levels import read_level
+from cp_queens.formats.foreign.levels import is_level, read_level
 from cp_queens.formats.reading import Reading, Request, based_square
 from cp_queens.formats.text import C_COMMENT, STRING, as_typed, blanked
 from cp_queens.problems.rules import Block
@@ -17,12 +21,21 @@ _HEAD = rf"\b(?:{_TYPE})?(\w+)\s*="
 _STRING_OR_COMMENT = re.compile(rf"(?P<string>{STRING})|(?:%|#|//).*|{C_COMMENT}")
 
 
+def has_level(text: str, reserved: Collection[str]) -> bool:
+    """Tell whether a text of assignments is a level, and no file with the `reserved` keys."""
+    try:
+        return is_level(statements(_without_comments(as_typed(text)), _HEAD), reserved)
+    except InputError:
+        return False
+
+
 def read_minizinc(text: str, request: Request) -> Reading:
     text = as_typed(text)
     fields = statements(_without_comments(text), _HEAD)
     if any(field.name.lower() in ("row", "col") for field in fields):
         return _with_blocks(known_fields(fields, ("n", "m", "row", "col")), request)
-    if level := read_level(fields, request, _FORM, _comments(text)):
+    form = _FORM if ";" in text or "[|" in text else "assignments"
+    if level := read_level(fields, request, form, _comments(text)):
         return level
     n = size_of(known_fields(fields, ("n",))["n"])
     return Reading(request.setup.problem(n), _FORM)
