@@ -162,5 +162,8 @@ def test_an_engine(monkeypatch, cli):
 
 
 def test_a_new_cp_engine_optimises_without_listing(monkeypatch):
-    monkeypatch.setitem(catalog.ENGINES, "other", replace(catalog.ENGINES["cp"], lister=None))
+    def never(job, observer):
+        pytest.fail("it has listed boards")
+
+    monkeypatch.setitem(catalog.ENGINES, "other", replace(catalog.ENGINES["cp"], lister=never))
     assert optimize(12, maximize="q[0]", engine="other").objective == 11

@@ -94,7 +94,7 @@ BREAKAGES = {
     ),
     "sides": (
         GridProblem(3, armies=2, queens=1),
-        (AtMostOneSide, "pairs", lambda constraint: []),
+        (grid_rules, "AtMostOneSide", lambda sides: AtMostOneSide(sides[:1])),
         "cp,backtrack",
     ),
     "numbers": (GridProblem(2, 3, armies=2), without("numbers"), "cp,backtrack"),

@@ -113,6 +113,7 @@ def test_a_refusal_by_cp_sat_always_has_a_reason(cli, monkeypatch):
     monkeypatch.setattr(cp_model.CpSolver, "solution_info", lambda _: "")
     monkeypatch.setattr(cp_model.CpSolver, "num_branches", 0)
     monkeypatch.setattr(cp_model.CpSolver, "num_conflicts", 0)
+    monkeypatch.setattr(cp_model.CpSolver, "deterministic_time", 0)
     ran = cli("count", 6, "--engine", "cp")
     assert ran.code == 2
     assert "cannot take this model: it is not valid after presolve" in ran.err

@@ -184,7 +184,7 @@ def _content(made: list[Made], recipe: Recipe, format: str, status: Status = "co
             return puzzle_book(made, status, observer)
     if format == "grid":
         title = f"{recipe.stars} stars in each row, column and region\n" if recipe.stars > 1 else ""
-        return title + write_grid(recipe.bare.with_constraints(made[0].problem.constraints))
+        return title + write_grid(made[0].problem)
     options = "".join(f" --{name} {value}" for name, value in recipe.options.items())
     command = f"cpqueens generate {recipe.kind} {recipe.bare.n}{options} --seed {made[0].seed}"
     return f"# {command}\n{write_toml(made[0].problem)}"

@@ -11,7 +11,7 @@ from cp_queens.problems.formula import Formula
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.groups import PieceGroup, is_known_by_name
 from cp_queens.problems.pieces import Leap, Ride
-from cp_queens.problems.problem import AnyProblem, Problem
+from cp_queens.problems.problem import AnyProblem
 from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region, Rule
 
 
@@ -151,9 +151,9 @@ def _region_rows(regions: list[Region], problem: AnyProblem) -> list[Any]:
     return rows
 
 
-def write_grid(problem: Problem) -> str:
+def write_grid(problem: AnyProblem) -> str:
     """Return a grid of regions with names of one letter, or one of placed and blocked squares."""
-    cells = [["."] * problem.n for _ in range(problem.n)]
+    cells = [["."] * problem.layout.columns for _ in range(problem.layout.rows)]
     for rule in problem.constraints:
         for row, column in rule.squares(problem.layout):
             cells[row][column] = _mark(rule)
