@@ -32,8 +32,12 @@ class Ways:
             self._carry()
         self._largest_sum *= 2  # a state has two children at most
         following = np.zeros((self.words, edges.width), np.uint64)
-        for old, new in zip(self._limbs, following, strict=True):
-            np.add.at(new, edges.children, old.take(edges.parents))
+        if self.words > len(edges.parents):  # NumPy is quick along the longer side
+            for parent, child in zip(edges.parents, edges.children, strict=True):
+                following[:, child] += self._limbs[:, parent]
+        else:
+            for old, new in zip(self._limbs, following, strict=True):
+                np.add.at(new, edges.children, old.take(edges.parents))
         self._limbs = following
 
     def _carry(self) -> None:
