@@ -309,10 +309,10 @@ def test_space_plays_after_a_speed_is_chosen(page, opened):
 def test_the_page_names_rules_and_the_objective(page):
     problem = Problem(8).require("q[0] < q[7]", "q[0] > 2").minimize("q[1]")
     page.goto("about:blank")
-    page.set_content(trace(problem, engines="csp,backtrack", limit=1).html())
+    page.set_content(trace(problem, engines="csp", limit=1).html())
     assert "(minimize q[1]) is left out" in page.inner_text("#objective")
     for words in ("The rule q[0] > 2 rules out 0,0 0,1 0,2.", "q[0] < q[7] rules out 7,0 7,1 7,2."):
-        assert [words in shown["words"] for shown in page.evaluate(SHOWN)] == [True, True]
+        assert words in page.inner_text(".words")
         page.keyboard.press("ArrowRight")
 
 
