@@ -34,6 +34,8 @@ def run(command, cli):
     program, *words = shlex.split(command, comments=True)
     if program == "cpqueens" and not {"|", "&&", ">"} & set(words):
         return cli(*words)
+    if program == "printf" and words[1:3] == ["|", "cpqueens"] and "|" not in words[3:]:
+        return cli(*words[3:], stdin=words[0].replace("\\n", "\n"))
     done = subprocess.run(command, shell=True, capture_output=True, text=True, timeout=120)
     return done.returncode, done.stdout, done.stderr
 
