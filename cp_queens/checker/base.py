@@ -44,7 +44,7 @@ class Violation:
 
 
 class Violations(Displayable, list[Violation]):
-    """A list that also knows what was checked, so that a notebook can draw it."""
+    """A list of violations that also knows what was checked, so that a notebook can draw it."""
 
     def __init__(
         self, found: Iterable[Violation], problem: AnyProblem, queens: Sequence[Square]
@@ -55,7 +55,10 @@ class Violations(Displayable, list[Violation]):
 
     @property
     def attacking_pairs(self) -> int | None:
-        """The cost h of local search. None for a GridProblem, or a board of another size."""
+        """The number of pairs of queens that attack each other, which local search calls h.
+
+        It is None for a GridProblem, or a board of another size.
+        """
         if not (isinstance(self.problem, Problem) and self.queens):
             return None
         piece = VARIANTS[self.problem.variant]
@@ -120,7 +123,10 @@ class BaseChecker(ABC):
         return Evaluator(self.problem.objective.formula.tree)
 
     def _meaning(self, rule: Rule) -> Meaning:
-        """A kind of rule that a checker does not know is judged by its own `holds`."""
+        """Return how to judge a rule.
+
+        A kind that no subclass knows is judged by its own `holds`.
+        """
         if isinstance(rule, Formula):
             return self._formula(rule.tree)
 
@@ -161,4 +167,4 @@ class BaseChecker(ABC):
 
     @abstractmethod
     def _basic_violations(self, one: Variables) -> list[Violation]:
-        """Return each way in which one board breaks those rules."""
+        """Return each way in which one board breaks the rules that need no constraint."""

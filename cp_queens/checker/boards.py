@@ -15,6 +15,13 @@ from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region, Rul
 
 
 class Checker(BaseChecker):
+    """Judges boards that go by rows.
+
+    It supplies the parts of the test in `BaseChecker.accepts`.
+
+    `BaseChecker.accepts` is the test, and this class supplies its parts.
+    """
+
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self._n, self._piece = problem.n, VARIANTS[problem.variant]

@@ -30,7 +30,10 @@ class Sight(NamedTuple):
 
 
 class GridChecker(BaseChecker):
-    """It sees boards as *layers*: an array of [board, square, group], true where a piece stands."""
+    """Judges the positions of a GridProblem.
+
+    It sees them as *layers*: an array of [board, square, group], true where a piece stands.
+    """
 
     problem: GridProblem
 

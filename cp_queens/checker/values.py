@@ -13,7 +13,10 @@ _MAX_CELLS = 2**22  # of all the nodes' values together
 
 
 class Values(NamedTuple):
-    """One for each board; or a plain number and truth value, if they are the same for all."""
+    """An expression's value on each board, and whether it is defined there.
+
+    Either may be a plain number or truth value, if it is the same on all boards.
+    """
 
     number: Any  # where it is not defined, some number between the node's bounds
     is_defined: Any = True
@@ -33,7 +36,7 @@ class Evaluator:
         self._steps = [node for node in nodes if not node.is_constant]
 
     def __call__(self, variables: NDArray[Any]) -> Values:
-        """`variables[b, v]` is the value of variable v on board b: the column of row v."""
+        """Return the tree's values. `variables[b, v]` is the value of variable v on board b."""
         numbers = np.empty(len(variables), np.int64)
         is_defined = np.empty(len(variables), bool)
         size = max(1, _MAX_CELLS // (1 + len(self._steps)))

@@ -116,7 +116,7 @@ def _entries_with_squares(given: Placements, problem: GridProblem) -> list[dict[
 def _entries_with_columns(
     given: Placements, failures: dict[int, Violations]
 ) -> list[dict[str, Any]]:
-    """A drawing that lacks one queen in each row has no columns."""
+    """Return the JSON objects. Only a board with one queen in each row gets its columns."""
     are_boards, columns = given.as_columns()
     boards = iter(columns.tolist())
     return [

@@ -34,7 +34,9 @@ class Command(TyperCommand):
     refused: Collection[str] = ()
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Typer keeps the last value of an option that is given twice, and would say nothing."""
+        """Parse the arguments, and note an option given twice, of which Typer would silently keep
+        the last.
+        """
         values, _, given = self.make_parser(ctx).parse_args(list(args))
         rest = super().parse_args(ctx, args)
         for option, times in Counter(given).items():

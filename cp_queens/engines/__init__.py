@@ -1,1 +1,1 @@
-"""Ways to turn a problem into a stream of boards."""
+"""The engines, each of which turns a model into solutions."""

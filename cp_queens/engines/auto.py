@@ -138,7 +138,7 @@ def complete(model: Model) -> Contenders:
 
 
 def _is_plain(model: Model) -> bool:
-    """Whether it goes by rows, and has no rules but squares and regions."""
+    """Return whether a model goes by rows, and has no rules but squares and regions."""
     return model.by_rows and model.has_only_regions and not model.posts
 
 
@@ -161,7 +161,7 @@ def _is_exhaustible(model: Model) -> bool:
 
 
 def _is_lesson(model: Model) -> bool:
-    """Whether it is a small board by rows, on which a student expects to see the CP model."""
+    """Return whether a model is a small board by rows, on which a student expects to see CP-SAT."""
     return model.by_rows and not model.was_grid and model.n <= _TEACHING_SIZE
 
 

@@ -40,8 +40,12 @@ Ability = TypeVar("Ability", covariant=True)
 
 
 class Loader(Protocol, Generic[Ability]):
+    """A function that gives the class of an engine, for one thing that the engine can do."""
+
     def __call__(self, job: Job, observer: Observer) -> Callable[[Job], Ability]:
-        """Import and compile what the job needs, which is not search time, and give a class."""
+        """Import and compile what a job needs, which is not search time, and return the engine's
+        class.
+        """
 
 
 class Refusal(NamedTuple):
@@ -312,7 +316,7 @@ class Engine:
         return self.entry.refusal(model) is None
 
     def keeps_order(self, job: Job) -> bool:
-        """Whether it can find a job's boards in sorted order, with its settings."""
+        """Return whether the engine, with its settings, can find a job's boards in sorted order."""
         return self.entry.keeps_order(replace(job, settings=self.settings))
 
     def own_job(self, job: Job) -> Job:

@@ -54,7 +54,7 @@ def cp_keeps_order(job: Job) -> bool:
 
 
 def backtrack(job: Job, observer: Observer) -> Maker[Lister]:
-    """The backtracker has a kernel for each kind of variable."""
+    """Load the backtracker's kernel for the job's kind of variable."""
     if job.model.by_rows:
         from cp_queens.engines.native.rows import engine as rows
 

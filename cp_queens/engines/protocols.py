@@ -96,7 +96,7 @@ class Splitter(Protocol):
     """Cuts a search into parts, which threads and checkpoints can then take one by one."""
 
     def is_large(self, subproblem: Subproblem) -> bool:
-        """Whether to split before searching. The number of threads has no say in this."""
+        """Return whether to split a subproblem first. The number of threads has no say in this."""
 
     def can_split(self, subproblem: Subproblem) -> bool:
         """Whether `split` would give smaller parts."""
@@ -149,7 +149,7 @@ class Incumbent(Protocol):
 
     @property
     def ceiling(self) -> int:
-        """Only boards that cost less are of interest. It never rises."""
+        """The cost below which a board is of interest. It never rises."""
 
     def offer(self, boards: Batch) -> None:
         """Consider some boards. That need not lower the ceiling, since a user's Python may refuse

@@ -18,7 +18,9 @@ from cp_queens.expressions.tree import Node, Op, postorder
 
 
 class Total(NamedTuple):
-    """Two trees in which no divisor is ever 0, and every index is in range and not negative.
+    """A tree's value, and the test that it is defined.
+
+    In these two trees no divisor is ever 0, and every index is in range and not negative.
 
     A divisor's bounds may still span 0. DIVIDE and MODULO still round down.
     """

@@ -63,7 +63,7 @@ def _number_or_items(value: Value, budget: Budget) -> Node | list[Node]:
 
 
 class _Expander:
-    """Runs one expression."""
+    """Expands one expression to its tree, by interpreting its syntax."""
 
     def __init__(
         self, source: str | Expression, language: Language, data: Mapping[str, Datum]
@@ -156,7 +156,7 @@ class _Expander:
         return self._globals[name]
 
     def _steps(self, node: ast.expr) -> Steps:
-        """Return the work on a part, by its kind."""
+        """Return the generator that works out a part, by the kind of that part."""
         match node:
             case ast.Subscript():
                 return self._subscript(node)

@@ -163,7 +163,7 @@ class Expression:
         return "".join(text)
 
     def _chunks(self) -> _Chunks:
-        """Return its own text, with each operand in its place."""
+        """Return the text of this part alone, with each operand in its place."""
         head = self._head
         if isinstance(head, _Operator):
             return self._chunks_of_operator(head)

@@ -55,11 +55,11 @@ class Items:
 
     @property
     def noun(self) -> str:
-        """What a message calls it."""
+        """What a message calls this kind of sequence."""
         return "generator" if self.kind == "iterator" else self.kind
 
     def read(self, budget: Budget) -> Iterator[Member]:
-        """Return the members one at a time. A generator pays for its own as it makes them."""
+        """Return the members one at a time. A generator charges the budget as it makes each."""
         if isinstance(self.members, Sequence):
             budget.spend(len(self.members))
         return iter(self.members)

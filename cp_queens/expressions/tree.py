@@ -62,7 +62,7 @@ class Node:
 
     @property
     def is_truth(self) -> bool:
-        """Whether it can only be 0 or 1."""
+        """Whether the node's value can only be 0 or 1."""
         return self.low >= 0 and self.high <= 1
 
     def is_always(self, truth: bool) -> bool:

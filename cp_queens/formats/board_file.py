@@ -27,6 +27,8 @@ _LINE_OF_SQUARES = re.compile(
 
 
 class BoardReader(NamedTuple):
+    """One format of boards: the test of whether a text is in it, and its reader."""
+
     claims: Callable[[list[TextLine], BoardContext], bool]
     read: Callable[[list[TextLine], BoardContext], Iterable[BoardRow]]
 

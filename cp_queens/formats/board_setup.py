@@ -140,7 +140,10 @@ GRID_CHOICES = tuple(name for name in CHOICES if name != "variant")
 
 
 def _is_open(value: object) -> bool:
-    """Unlike `not value`, this takes 0 for a choice, as in a board with 0 queens."""
+    """Return whether a choice is left open.
+
+    Unlike `not value`, this takes 0 for a choice, as in a board with 0 queens.
+    """
     return value is None or value is False or value == ()
 
 

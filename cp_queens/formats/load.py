@@ -83,6 +83,8 @@ def _read_size(text: str, request: Request) -> Reading:
 
 
 class ProblemReader(NamedTuple):
+    """One format of problems: the finder of its levels, and the test of whether a text is in it."""
+
     levels: Callable[[str], list[Level]]  # finds the problems in a text
     claims: Callable[[list[str]], bool]  # knows its format by the lines that are not comments
 

@@ -28,7 +28,7 @@ MAX_TERMS = 2_000_000  # in the constraints for peace, and in those for dominati
 
 
 def of_the_pieces(problem: GridProblem) -> Iterator[AnyConstraint]:
-    """Yield what the pieces must do together."""
+    """Yield the constraints on the pieces together: their numbers, peace and domination."""
     yield from numbers(problem)
     yield from peace(problem)
     if problem.dominate:
@@ -48,7 +48,7 @@ def numbers(problem: GridProblem) -> Iterator[AnyConstraint]:
 
 
 def _equal_armies(layout: GridLayout) -> Iterator[WeightedSum]:
-    """Each army has as many pieces of a kind as the first army has."""
+    """Yield the constraints that each army has as many pieces of a kind as the first army has."""
     first_of_kind: dict[str, int] = {}
     for index, group in enumerate(layout.groups):
         first = first_of_kind.setdefault(group.piece.name, index)
@@ -163,7 +163,10 @@ def _pair_by_pair(
 
 
 def _line_counts(layout: GridLayout, group: int, stoppers: list[int]) -> Iterator[WeightedSum]:
-    """Each piece on a line but the first needs a shield. The pairs imply it, but bound nothing."""
+    """Yield for each line that every piece on it but the first needs a shield.
+
+    The constraints on pairs imply that, but give a solver no bound.
+    """
     for line in layout.walkers[group].cliques:
         if len(line) <= 3:
             continue

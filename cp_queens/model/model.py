@@ -29,8 +29,11 @@ Post: TypeAlias = Callable[[Any, Sequence[Any]], None]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A solution has the `placed` literals true, the `forbidden` ones false, and meets every one
-    of the `constraints`."""
+    """Variables, constraints and perhaps a cost.
+
+    A solution has the `placed` literals true and the `forbidden` ones false, and meets every one of
+    the `constraints`.
+    """
 
     layout: Layout  # the bare board, the groups of pieces, and the kind of variable
     placed: tuple[int, ...] = ()
@@ -62,7 +65,7 @@ class Model:
 
     @property
     def least_cost(self) -> int:
-        """A number that the cost of every solution reaches."""
+        """A lower bound on the cost of every solution."""
         assert self.cost
         return self.cost.low if self.known_bound is None else max(self.cost.low, self.known_bound)
 
@@ -72,7 +75,9 @@ class Model:
         return tuple(divmod(literal // groups, columns) for literal in literals)
 
     def as_stated(self, batch: Batch) -> Batch:
-        """Return an engine's boards in the code of the problem's own layout."""
+        """Return an engine's boards coded for the problem as it was stated, which differs only if a
+        pass gave a grid a variable for each row.
+        """
         if not self.was_grid:
             return batch
         first_of_each_row = np.arange(1, self.layout.size + 1, self.n)
@@ -149,7 +154,7 @@ class Model:
 
     @property
     def is_classic(self) -> bool:
-        """Whether it is the classic board, with nothing but placed queens and forbidden squares."""
+        """Whether this is the classic board, with nothing but placed queens and forbidden squares."""
         has_rules = bool(self.constraints or self.python_rules)
         return self.by_rows and self.piece == QUEEN and not has_rules
 

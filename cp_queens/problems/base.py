@@ -29,7 +29,9 @@ Requirement: TypeAlias = str | Expression | Constraint | Predicate
 
 
 class Fact(NamedTuple):
-    """One of a problem's basic rules in words, for each place that shows it, or else ""."""
+    """One of a problem's basic rules, worded for each place that shows it; "" where it is not
+    shown.
+    """
 
     setting: str  # in the problem's repr: "dominate"
     note: str  # in the note on how a file was read: "domination"
@@ -38,7 +40,10 @@ class Fact(NamedTuple):
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class BaseProblem(Displayable, ABC):
-    """A problem never changes. Each method that adds to it returns a changed copy."""
+    """The rules, data and objective of a problem of either kind.
+
+    A problem never changes: each method that adds to it returns a changed copy.
+    """
 
     layout: Layout
     variant: str
@@ -181,7 +186,7 @@ class BaseProblem(Displayable, ABC):
         return self.layout, self.variant, frozenset(self.constraints), data, self.objective
 
     def __eq__(self, other: object) -> bool:
-        """The order of the constraints does not matter."""
+        """Compare two problems, without regard to the order of their constraints."""
         return isinstance(other, BaseProblem) and self._identity() == other._identity()
 
     def __hash__(self) -> int:

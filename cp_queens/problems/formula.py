@@ -168,7 +168,7 @@ class Objective:
 
     @property
     def sign(self) -> int:
-        """The factor that turns its value into a cost, of which smaller is better."""
+        """The factor that turns the objective's value into a cost, of which smaller is better."""
         return 1 if self.sense == "minimize" else -1
 
     @property

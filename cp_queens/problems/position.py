@@ -55,7 +55,7 @@ class Position(Solution):
         return len(self.squares)
 
     def __bool__(self) -> bool:
-        """The empty board can be a solution too."""
+        """Return True, since the empty board can be a solution too."""
         return True
 
     def __iter__(self) -> Iterator[Square]:

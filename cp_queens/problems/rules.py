@@ -1,4 +1,4 @@
-"""What a constraint is, and the built-in ones about squares and regions."""
+"""What a constraint is, and the built-in rules about squares and regions."""
 
 import re
 from abc import ABC, abstractmethod

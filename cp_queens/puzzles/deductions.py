@@ -150,7 +150,7 @@ def _one_in_each_block(
 
 
 def _spots(grid: Bitboard, squares: int, need: int) -> list[int]:
-    """Return the parts of the `squares` that must each hold a star, from the smallest."""
+    """Return the *spots*, the parts of the `squares` that must each hold a star, smallest first."""
     spots = {block for cover in grid.covers(squares, need) for block in cover}
     return sorted(spots, key=lambda spot: (spot.bit_count(), spot))
 

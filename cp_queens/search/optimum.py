@@ -60,7 +60,7 @@ class Best:
 
     @property
     def ceiling(self) -> int:
-        """Only boards that cost less than this are of interest."""
+        """The cost below which a board is of interest."""
         if self.keeps_ties:
             return min(NO_COST, self.cost + 1)
         return self.cost

@@ -78,7 +78,10 @@ class LocalRun:
 
     @property
     def successes(self) -> int:
-        """How often it reached cost 0. Unlike the `solutions`, this counts a board each time."""
+        """How often the search reached cost 0.
+
+        Unlike the `solutions`, this counts a board each time.
+        """
         return sum(step.cost == 0 for step in self.steps)
 
     @property

@@ -113,7 +113,10 @@ def failures(given: Placements, checker: BaseChecker) -> Iterator[tuple[int, Vio
 
 
 def _failures_by_rows(given: Placements, checker: Checker) -> Iterator[tuple[int, Violations]]:
-    """Only a placement with one queen in each row is a board. Any other fails as it is."""
+    """Yield the failures for a problem by rows.
+
+    A placement without one queen in each row always fails.
+    """
     is_board, columns = given.as_columns()
     boards = as_batch(columns, given.rows)
     is_solution = is_board.copy()

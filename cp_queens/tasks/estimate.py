@@ -44,7 +44,9 @@ class Estimate(Result):
         return f"{about} ({_number(low, ROUND_FLOOR)} to {_number(high, ROUND_CEILING)})"
 
     def json_keys(self) -> dict[str, object]:
-        """The time is left out, so that a seed repeats the output to the byte."""
+        """Return the keys of the JSON output, without the time, so that a seed repeats it to the
+        byte.
+        """
         return {
             **self.size_keys(),
             **attributes(self, "status", "log10", "log10_interval", "trusted", "exact"),

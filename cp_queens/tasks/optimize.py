@@ -72,7 +72,7 @@ class Optimum(Result):
         return self.boards[0] if self.boards else None
 
     def json_keys(self) -> dict[str, object]:
-        """These keys follow the boards, which are written as they are by `solve`."""
+        """Return the keys of the JSON output that follow the boards."""
         keys = attributes(self, "engine", "status", "count", "objective", "bound", "stats")
         return keys | cross_check_keys(self.cross_check)
 

@@ -42,7 +42,7 @@ class Sample(Result):
         return len(self.solutions)
 
     def json_keys(self) -> dict[str, object]:
-        """These keys follow the boards, which are written as they are by `solve`."""
+        """Return the keys of the JSON output that follow the boards."""
         return attributes(self, "engine", "status", "count", "uniform", "seed", "stats")
 
     def finding(self) -> str:

@@ -75,7 +75,9 @@ class Solutions(Report, Iterator[Any]):
         return self._stream.cross_check
 
     def json_keys(self) -> dict[str, object]:
-        """These keys follow the boards, since they are known only after the last one."""
+        """Return the keys of the JSON output that follow the boards, and are known only after the
+        last.
+        """
         keys = attributes(self, "engine", "status", "count", "stats")
         return keys | cross_check_keys(self.cross_check)
 

@@ -37,7 +37,7 @@ class Trace(Report, Displayable):
 
     @property
     def status(self) -> Status:
-        """It is "complete" only if every run is."""
+        """The status of the whole trace, which is "complete" only if that of every run is."""
         return min((run.status for run in self.runs), key=_WORST_FIRST.index)
 
     def json_keys(self) -> dict[str, object]:

@@ -263,8 +263,11 @@ class BooleanEncoder(Encoder):
         return literal_of_value.get(value, ~self._true)
 
     def _require_true(self, test: Node) -> None:
-        """An `or` is one clause. If just one of its parts compares a sum, as in "a piece here has
-        one attacker", the sum is enforced by the others and needs no literal of its own."""
+        """Require a test, and state an `or` as one clause.
+
+        If just one of its parts compares a sum, as in "a piece here has one attacker", that sum is
+        enforced when the others fail, and needs no literal of its own.
+        """
         if test.op is not Op.ANY:
             super()._require_true(test)
             return

@@ -15,13 +15,15 @@ from cp_queens.problems.walker import Walker
 
 
 class Formulation(NamedTuple):
+    """A CP-SAT model of the board, with each row's column and any Booleans for its squares."""
+
     model: CpModel
     queens: list[IntVar]
     squares: list[list[IntVar]] | None = None  # a Boolean for each, if the model has them
 
 
 def alldifferent(n: int, piece: Piece) -> Formulation:
-    """The model of model.py, with the rides and leaps that a variant adds."""
+    """Return the AllDifferent model of model.py, with the rides and leaps that a variant adds."""
     model, queens = queens_model(n, piece.crossing_rides)
     for line in piece.crossing_rides:
         if line.wraps:  # the number of a queen's line is not linear in her column, so look it up
@@ -39,7 +41,7 @@ def alldifferent(n: int, piece: Piece) -> Formulation:
 
 
 def binary(n: int, piece: Piece) -> Formulation:
-    """For each pair of rows, one `!=` for each way in which their queens could attack."""
+    """Return a model with one `!=` for each way in which the queens of two rows could attack."""
     model = CpModel()
     queens = [model.new_int_var(0, n - 1, f"q{row}") for row in range(n)]
     # For each distance down, the distances across at which two queens attack.
@@ -54,7 +56,7 @@ def binary(n: int, piece: Piece) -> Formulation:
 
 
 def boolean(n: int, piece: Piece) -> Formulation:
-    """A Boolean for each square. The columns only follow from them."""
+    """Return a model with a Boolean for each square. The columns only follow from them."""
     model = CpModel()
     queens = [model.new_int_var(0, n - 1, f"q{row}") for row in range(n)]
     squares = [[model.new_bool_var(f"x{r}_{c}") for c in range(n)] for r in range(n)]
@@ -73,7 +75,7 @@ def boolean(n: int, piece: Piece) -> Formulation:
 
 
 def dual(n: int, piece: Piece) -> Formulation:
-    """The board seen twice: each row's column, and each column's row."""
+    """Return a model that sees the board twice: each row's column, and each column's row."""
     primal = alldifferent(n, piece)
     model, queens = primal.model, primal.queens
     rows = [model.new_int_var(0, n - 1, f"r{column}") for column in range(n)]

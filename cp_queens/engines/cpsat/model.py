@@ -11,6 +11,7 @@ from cp_queens.problems.pieces import FALLING, RISING, Ride
 def queens_model(
     n: int, lines: Collection[Ride] = (RISING, FALLING)
 ) -> tuple[CpModel, list[IntVar]]:
+    """Return the model of n queens, and its variables. `lines` are the diagonals that attack."""
     model = CpModel()
 
     # One queen in each row: the variable is her column.

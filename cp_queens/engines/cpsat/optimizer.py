@@ -31,6 +31,8 @@ _MAX_OPTIMA = 16  # after so many that did not lower the ceiling, a listing is q
 
 
 class CpOptimizer:
+    """Finds a best board by giving CP-SAT the cost as its objective."""
+
     def __init__(self, job: Job, observer: Observer) -> None:
         self._job = job
         lowered = job.model

@@ -72,7 +72,10 @@ def _independent_parts(rules: FrontierRules) -> dict[int, int]:
 
 
 class _CutRank:
-    """The matrix has a row for each literal, and a column for each literal and each cover."""
+    """Estimates the width of the layers by the rank of a matrix across a cut.
+
+    The matrix has a row for each literal, and a column for each literal and each cover.
+    """
 
     def __init__(self, rules: FrontierRules) -> None:
         covers_of = [0] * rules.layout.literals

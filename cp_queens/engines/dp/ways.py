@@ -15,7 +15,7 @@ _FULL_WORD = 2**63
 
 
 class Ways:
-    """It starts with the one way to reach the empty board."""
+    """The number of ways to reach each state of one layer, starting from the empty board."""
 
     def __init__(self) -> None:
         self._limbs = np.ones((1, 1), np.uint64)  # [limb, state], the lowest limb first

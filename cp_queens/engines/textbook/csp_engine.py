@@ -21,6 +21,8 @@ def keeps_order(job: Job) -> bool:
 
 
 class Csp(RowSplitter):
+    """The `csp` engine, which lists the boards of a Search, or shows its steps."""
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self._network = Network(self.model)
@@ -81,7 +83,7 @@ class Csp(RowSplitter):
         return Removals(self.model)
 
     def _note(self, removed: Iterable[Square], queens: dict[int, int], left: Domains) -> str | None:
-        """Say why squares were removed. What the `queens` did not rule out, arc consistency did."""
+        """Say why squares were removed: by the `queens`, or else by arc consistency."""
 
         def by_arc_consistency(square: Square) -> str:
             if not self.model.constraints:  # then there is no rule to name

@@ -9,7 +9,7 @@ from cp_queens.model.model import Model
 
 
 class State(NamedTuple):
-    """One queen in each row, in any column."""
+    """A board with one queen in each row, in any column, and its cost."""
 
     board: tuple[int, ...]
     cost: int  # the pairs of queens that attack each other; the textbooks call it h

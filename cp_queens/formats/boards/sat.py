@@ -115,7 +115,10 @@ class _Models:
             self._literals.add(literal)
 
     def take_verdict(self, word: str, line: int) -> None:
-        """After a model, another verdict only says why the listing ended."""
+        """Take note of a solver's verdict.
+
+        After a model, another only says why the listing ended.
+        """
         self._end_model()
         if word in _SATISFIABLE:
             self._promised += 1

@@ -72,7 +72,10 @@ class Spool:
         groups: Sequence[PieceGroup],
         is_one_board: Callable[[tuple[int, int]], bool],
     ) -> None:
-        """`is_one_board` tells whether a paragraph of so many rows and columns is one drawing."""
+        """Start an empty spool.
+
+        `is_one_board` tells whether a paragraph of so many rows and columns is one drawing.
+        """
         self._file = file
         self._groups = groups
         self._letters = "".join(letters_of(groups)).encode() or b"Q"

@@ -52,7 +52,7 @@ class ProofFolder:
             self._draft.rename(self.path)
 
     def _check_replaceable(self) -> None:
-        """An empty folder or an earlier proof may be replaced, but nothing else."""
+        """Refuse to replace anything but an empty folder or an earlier proof."""
         path = self.path
         if not path.parent.is_dir():
             raise InputError(f"cannot write {self._name}: there is no folder {path.parent}")

@@ -179,5 +179,8 @@ def _number(word: str) -> int:
 
 
 def _fit_in_a_row(stars: int, n: int) -> bool:
-    """Two neighbouring rows hold 2k stars that do not touch, which takes 4k - 1 columns."""
+    """Tell whether a board is wide enough for so many stars in each row.
+
+    Two neighbouring rows hold 2k stars that do not touch, which takes 4k - 1 columns.
+    """
     return stars == 1 or 0 < 4 * stars - 1 <= n

@@ -174,7 +174,7 @@ class _Reader:
         return self._lines.of_items(key, _as_list(self._fields.get(key, [])))
 
     def _refuse_keys_under_data(self) -> None:
-        """A key written after [data] becomes data, and would be ignored without a word.
+        """Refuse a key written after [data], which would become data and be ignored without a word.
 
         Data may have the name of a key that came after version 1, if an expression uses it or if
         the file is older than that key.
@@ -256,7 +256,7 @@ class _Reader:
 
 
 def _refuse_newer_version(table: dict[str, Any]) -> None:
-    """This comes first, since a newer file would otherwise be refused for its unknown keys."""
+    """Refuse a file of a later version, before it can be refused for its unknown keys."""
     for key, version in table.items():
         if key.lower() == "version" and whole_number(version, key, least=1) > FORMAT_VERSION:
             raise InputError(

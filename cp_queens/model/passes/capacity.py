@@ -21,6 +21,8 @@ _MAX_TERMS = 200_000  # in a model's counts; more would take longer than most se
 
 
 class Part(NamedTuple):
+    """Some literals, of which at most `room` can be true."""
+
     literals: Literals
     room: int  # at most so many of them are true
 

@@ -61,7 +61,10 @@ def as_linear(tree: Node, layout: Layout) -> list[AnyConstraint] | None:
 
 
 def _has_a_sum(test: Node) -> bool:
-    """Whether a comparison is about a sum. One of two single squares is as simple as it can be."""
+    """Return whether a comparison is about a sum.
+
+    One between two single squares is left as it is.
+    """
     while (inner := negated(test)) is not None:
         test = inner
     return any(side.op is Op.SUM for side in test.args)

@@ -75,7 +75,10 @@ class Verdict:
 
     @property
     def is_trusted(self) -> bool:
-        """False if a few runs carry the weight, since heavier ones were then probably missed."""
+        """Whether the interval can be trusted.
+
+        It cannot if a few runs carry the weight, since heavier ones were then probably missed.
+        """
         return self.is_exact or self.effective_runs >= max(12, self.runs / 4)
 
     @property

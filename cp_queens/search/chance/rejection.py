@@ -25,7 +25,9 @@ _MAX_WORK = 10**8
 
 
 class Rejection:
-    """Makes trials. One gives any particular solution with a chance of 1 in exp(`log_outcomes`).
+    """Draws solutions by random trials.
+
+    A trial gives any particular solution with a chance of 1 in exp(`log_outcomes`).
 
     The top of the tree has at most `most_leaves` leaves; by default, as many as there is room for.
     """

@@ -1,10 +1,12 @@
-"""The books of a count: which subproblems are finished, and what they add up to."""
+"""The record of a count: which subproblems are finished, and what they add up to."""
 
 from cp_queens.engines.protocols import Subproblem
 
 
 class Ledger:
-    """At every moment, the answer is `total` plus the weighted counts of unfinished subproblems.
+    """The subproblems of a count.
+
+    At every moment, the answer is `total` plus the weighted counts of those that are unfinished.
 
     This one lives in memory. A Checkpoint is a ledger in a file.
     """

@@ -107,7 +107,10 @@ class CountsByValue(Survey):
             self.counts.update(counts)
 
     def _of(self, batch: Batch) -> dict[int | None, int]:
-        """The checker works out the values, so no engine's arithmetic has a part in them."""
+        """Count some boards by value.
+
+        The checker works the values out, so no engine has a part in them.
+        """
         values, is_defined = self._checker.objective(batch)
         distinct, times = np.unique(values[is_defined], return_counts=True)
         counts: dict[int | None, int] = dict(zip(distinct.tolist(), times.tolist(), strict=True))

@@ -20,7 +20,7 @@ _DECLINE = 0.25  # with each unit of work, so small a share of those boards is e
 
 
 class Race:
-    """The first engine to finish wins, or else the first to find a board.
+    """A race to list boards, won by the first engine to finish, or else the first to find a board.
 
     With `for_all`, every board is wanted, and a first one says little. Then an engine needs many
     boards to win without finishing, but fewer the longer the race goes on, since the winner can

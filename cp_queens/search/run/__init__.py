@@ -1,1 +1,1 @@
-"""Threads, stops and turns."""
+"""What every search runs on: its clock and stops, its threads, and races between engines."""
