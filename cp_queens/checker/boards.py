@@ -24,7 +24,8 @@ class Checker(BaseChecker):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self._n, self._piece = problem.n, VARIANTS[problem.variant]
+        self._n = problem.n
+        self._piece = VARIANTS[problem.variant]
 
     def violations(self, code: Batch) -> Violations:
         if len(code) != self._n:
@@ -82,7 +83,8 @@ class Checker(BaseChecker):
         return are_peaceful(self._piece, variables)
 
     def _basic_violations(self, one: Batch) -> list[Violation]:
-        if are_peaceful(self._piece, one[None])[0]:  # which is much quicker to tell
+        batch_of_one = one[np.newaxis]
+        if are_peaceful(self._piece, batch_of_one)[0]:  # which is much quicker to tell
             return []
         return self._attacks(self._queens(one))
 

@@ -142,14 +142,19 @@ def sorting_network(size: int) -> Iterator[tuple[int, int]]:
     """
     run = 1
     while run < size:
-        gap = run
-        while gap:
-            for start in range(gap % run, size - gap, 2 * gap):
-                for i in range(start, min(start + gap, size - gap)):
-                    if i // (2 * run) == (i + gap) // (2 * run):
-                        yield i, i + gap
-            gap //= 2
+        yield from _merging_round(size, run)
         run *= 2
+
+
+def _merging_round(size: int, run: int) -> Iterator[tuple[int, int]]:
+    """Yield the pairs of places that merge the sorted runs of this length, two by two."""
+    gap = run
+    while gap:
+        for start in range(gap % run, size - gap, 2 * gap):
+            for i in range(start, min(start + gap, size - gap)):
+                if i // (2 * run) == (i + gap) // (2 * run):
+                    yield i, i + gap
+        gap //= 2
 
 
 def _in_order(a: Value, b: Value, budget: Budget) -> tuple[Value, Value]:

@@ -199,8 +199,9 @@ def integer(item: Item) -> int:
 
 def pairs(item: Item) -> list[tuple[int, tuple[int, int]]]:
     """Return the pairs of numbers in a list of them, each after the number of its line."""
+    listed = item.items if isinstance(item, Brackets) else [item]
     found = []
-    for pair in item.items if isinstance(item, Brackets) else [item]:
+    for pair in listed:
         if not isinstance(pair, Brackets) or len(pair.items) != 2:
             raise InputError(f"line {pair.line}: a list of pairs is needed, as in [[1,2], [3,4]]")
         found.append((pair.line, (integer(pair.items[0]), integer(pair.items[1]))))

@@ -11,7 +11,8 @@ from cp_queens.formats.remarks import Remark, merged
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Square
 from cp_queens.problems.problem import AnyProblem
-from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region, regions_in
+from cp_queens.problems.regions import regions_in
+from cp_queens.problems.rules import Block, ExcludedDiagonal, Place, Region
 
 HOLES = frozenset("#@")
 _NOUNS = {

@@ -132,7 +132,8 @@ class BaseProblem(Displayable, ABC):
 
     def _set(self, **fields: object) -> None:
         """Assign fields of a problem that is still being made, although its class is frozen."""
-        vars(self).update(fields)
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)
 
     def _with(self, **fields: object) -> Self:
         """Return a copy with some fields changed."""

@@ -19,7 +19,7 @@ from cp_queens.problems.groups import (
 )
 from cp_queens.problems.layout import GridLayout
 from cp_queens.problems.pieces import KING, QUEEN, VARIANTS
-from cp_queens.problems.rules import regions_in
+from cp_queens.problems.regions import regions_in
 
 MAX_GRID_SIZE = 64
 _KIND_OF_VARIANT = {"amazon": "amazon", "nightrider": "QNN", "no-touch": "RF", "rooks": "rook"}

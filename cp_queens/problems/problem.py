@@ -11,7 +11,8 @@ from cp_queens.problems.formula import checked_data
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.layout import RowLayout
 from cp_queens.problems.pieces import VARIANTS
-from cp_queens.problems.rules import Region, regions_of
+from cp_queens.problems.regions import regions_of
+from cp_queens.problems.rules import Region
 
 SomeProblem = TypeVar("SomeProblem", bound=BaseProblem)
 

@@ -14,6 +14,7 @@ from cp_queens.engines.auto import Contenders
 from cp_queens.engines.catalog import Engine
 from cp_queens.errors import DisagreementError, IncompleteError, InputError, quoted
 from cp_queens.expressions.operators import Expression
+from cp_queens.model.model import Model
 from cp_queens.numerals import dataclass_repr, digits, with_commas
 from cp_queens.observer import Observer
 from cp_queens.problems.formula import Goal, Score
@@ -195,12 +196,7 @@ def count(
         counted_by: dict[Score | None, int] | None = None if by is None else {}
         nothing = Count(engine, stop.status, 0, run.stats(), checked, unique, None, counted_by)
         return nothing.about(problem)
-    if unique:
-        engines = auto.to_exhaust(engine, model, "count the classes under symmetry")
-    elif is_split:
-        engines = auto.to_exhaust(engine, model, "split a count for a checkpoint or a cluster")
-    else:
-        engines = auto.to_count(engine, model)
+    engines = _engines_for(engine, model, unique=unique, is_split=is_split)
     if cross_check:
         crosscheck.need_second_engine(engines, model)
     query = Query(model, problem=posed, seed=seed)
@@ -210,11 +206,7 @@ def count(
     if scheduler is not None and jobs is not None:
         run.observer.notice("--jobs has no effect on a cluster; give each dask worker --nthreads.")
     with Ending() as ending:
-        if checkpoint is None:
-            ledger = Ledger()
-        else:
-            subject = description(_need_rows(problem), counting.filters_classes)
-            ledger = Checkpoint(Path(checkpoint), subject, run)
+        ledger = _open_ledger(checkpoint, problem, counting, run)
         with closing(ledger):
             counting.count(ledger, run)
     status = ending.status
@@ -229,6 +221,25 @@ def count(
         status = checked.overall(status)
     total = Count(first.name, status, counting.found, stats, checked, unique, checkpoint)
     return total.about(problem)
+
+
+def _engines_for(name: str, model: Model, *, unique: bool, is_split: bool) -> Contenders:
+    """Choose the engines. Classes, checkpoints and clusters need one that can list every board."""
+    if unique:
+        return auto.to_exhaust(name, model, "count the classes under symmetry")
+    if is_split:
+        return auto.to_exhaust(name, model, "split a count for a checkpoint or a cluster")
+    return auto.to_count(name, model)
+
+
+def _open_ledger(
+    checkpoint: str | None, problem: AnyProblem, counting: Counting, run: Run
+) -> Ledger:
+    """Return a new ledger in memory, or the one that a checkpoint's file holds."""
+    if checkpoint is None:
+        return Ledger()
+    subject = description(_need_rows(problem), counting.filters_classes)
+    return Checkpoint(Path(checkpoint), subject, run)
 
 
 def _count_by(

@@ -157,18 +157,7 @@ def optimize(
         model = model_of(problem, run)
     except Stopped as stop:
         checked = crosscheck.not_run(engine) if cross_check else None
-        return Optimum(
-            engine=engine,
-            status=stop.status,
-            objective=None,
-            bound=None,
-            stats=run.stats(),
-            cross_check=checked,
-            all=all,
-            unique=unique,
-            batches=[],
-            _layout=problem.layout,
-        ).about(problem)
+        return _unsearched(problem, engine, stop.status, run, checked, all=all, unique=unique)
     engines = auto.to_optimize(engine, model)
     if cross_check:
         crosscheck.need_second_engine(engines, model)
@@ -186,12 +175,7 @@ def optimize(
 
     objective = best.value(best.cost)
     bound = best.value(best.bound)
-    if classes is not None:
-        batches = classes
-    elif unique:  # cut short, so any two boards might be of one class
-        batches = [batch[:1] for batch in best.boards[:1]]
-    else:
-        batches = best.boards
+    batches = _one_for_each_class(best, classes) if unique else best.boards
     checked = None
     if cross_check:
         confirm = partial(crosscheck.confirm_optimum, search.engine, best, query, threads, all)
@@ -207,6 +191,38 @@ def optimize(
         all=all,
         unique=unique,
         batches=batches,
+        _layout=problem.layout,
+    ).about(problem)
+
+
+def _one_for_each_class(best: Best, classes: list[Batch] | None) -> list[Batch]:
+    """Return the `classes`; or if the search stopped before it had them, just one best board."""
+    if classes is not None:
+        return classes
+    return [batch[:1] for batch in best.boards[:1]]  # any two might be of one class
+
+
+def _unsearched(
+    problem: AnyProblem,
+    engine: str,
+    status: Status,
+    run: Run,
+    checked: CrossCheck | None,
+    *,
+    all: bool,
+    unique: bool,
+) -> Optimum:
+    """Return the result of a run that was stopped while its model was being made."""
+    return Optimum(
+        engine=engine,
+        status=status,
+        objective=None,
+        bound=None,
+        stats=run.stats(),
+        cross_check=checked,
+        all=all,
+        unique=unique,
+        batches=[],
         _layout=problem.layout,
     ).about(problem)
 

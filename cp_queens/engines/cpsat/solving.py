@@ -110,7 +110,7 @@ def _solve_in_a_thread(
 
 
 def _invalid_model(solver: CpSolver, model: CpModel) -> InputError:
-    """Return the error for a model that CP-SAT refused, blaming the settings or the model."""
+    """Return the error for a model that CP-SAT refused, for its settings or for itself."""
     complaint = shorten(solver.solution_info(), 100)
     fault_in_model = shorten(model.validate(), 100)
     if complaint and not fault_in_model:

@@ -269,8 +269,9 @@ def _xcsp3_variables(instantiation: str) -> list[_Variable]:
     """Pair the names with the values. `q[]` is a whole array, and `0x3` is 0 three times."""
     lists = _XCSP3_LISTS.search(re.sub(r"(?m)^v\b", "", instantiation))
     names = lists["names"].split() if lists else []
+    words = lists["values"].split() if lists else []
     values: list[str] = []
-    for word in lists["values"].split() if lists else []:
+    for word in words:
         if run := _XCSP3_RUN.fullmatch(word):
             values += [run["value"]] * int(run["times"] or 1)
     if len(names) == 1 and names[0].endswith("[]"):

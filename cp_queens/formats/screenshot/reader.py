@@ -76,7 +76,9 @@ def _read_regions(pixels: Array, lattice: Lattice, board: Array, colours: Array)
     """Check the frame, and read the regions by their colours or else by their thick lines."""
     has_no_colours = is_colourless(colours)
     if has_no_colours and is_dark(colours):
-        pixels, board, colours = 255 - pixels, 255 - board, 255 - colours
+        pixels = 255 - pixels
+        board = 255 - board
+        colours = 255 - colours
     widths = line_widths(board, colours)
     ways = ways_to_pick_thick_lines(widths) if has_no_colours else []
     style = Style(

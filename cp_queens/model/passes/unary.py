@@ -17,7 +17,8 @@ _MAX_TABULATED = 100_000  # nodes evaluated in Python, for all the expressions t
 
 def unary_expressions_as_squares(model: Model) -> Model:
     """Return the model without its expressions over one variable, and with their squares."""
-    values = range(model.n if model.by_rows else 2)
+    domain_size = model.n if model.by_rows else 2
+    values = range(domain_size)
     budget = _MAX_TABULATED
     squares = _Squares(model)
     kept: list[AnyConstraint] = []
