@@ -154,7 +154,7 @@ class Model:
 
     @property
     def is_classic(self) -> bool:
-        """Whether this is the classic board, with nothing but placed queens and forbidden squares."""
+        """Whether this is the classic board, with only placed queens and forbidden squares."""
         has_rules = bool(self.constraints or self.python_rules)
         return self.by_rows and self.piece == QUEEN and not has_rules
 
