@@ -121,6 +121,21 @@ def test_the_least_work_wins_whoever_arrives_first(stall, late, less, more):
     assert {each.engine for each in results} == {less}
 
 
+def test_a_search_that_ends_just_after_its_first_turn_wins(monkeypatch):
+    """The backtracker then has its answer for no work at all, which CP-SAT cannot undercut."""
+    monkeypatch.setattr(racing, "FIRST_TURN", 1e-7)
+    total = count(Problem(6).require("q[0] + q[5] == 4"), time_limit=3)  # it is 5 in all four
+    assert (total.status, total.engine, total.lower_bound) == ("complete", "backtrack", 0)
+
+
+def test_a_rule_in_python_does_not_make_the_backtracker_wait_for_cp_sat(stall):
+    """Some thousands of calls of a plain function take far less than a first turn."""
+    starts = stall("cp")
+    problem = Problem(12).require("sum(q[:4]) > 0", lambda q: q[0] == 11 and q[1] == 9)
+    assert listed(problem, limit=1, order="sorted")[0][:2] == (11, 9)
+    assert starts == []
+
+
 def test_cp_sat_is_not_started_again_while_it_is_on_its_way(stall):
     stall("backtrack")
     starts = stall("cp", work=50)

@@ -18,7 +18,10 @@ from cp_queens.problems.user import UserRule
 from cp_queens.search.query import Query
 from cp_queens.threads import TICK
 
-_WORK_PER_CALL = 1e-4  # of a user's Python, whose real cost cannot be counted
+# The real cost of a user's Python cannot be counted. This is that of a plain function: with more,
+# an engine that has its answer would wait for CP-SAT to match work that was never done.
+_WORK_PER_CALL = 1e-5
+_WORK_PER_CALL_WITH_POST = 1e-4  # it may be slow, and CP-SAT is spared most of these calls
 _MAX_BOARDS_AT_A_TIME = 2**16
 
 
@@ -36,6 +39,10 @@ class SolutionFilter:
         self._model = query.model
         self._problem = query.problem
         self._user_rules = query.problem.user_rules
+        self._work_per_board = sum(
+            _WORK_PER_CALL_WITH_POST if rule.has_post else _WORK_PER_CALL
+            for rule in self._user_rules
+        )
         self._unique = unique
         self._trust_posts = trust_posts
         self.keeps_all = not unique and not self._user_rules
@@ -68,7 +75,7 @@ class SolutionFilter:
     def in_a_turn(self, batch: Batch, effort: Effort) -> Batches:
         """Filter a batch of an engine that takes turns, and charge the work to its allowance."""
         if not self._engine.has(Trait.CANNOT_PAUSE):
-            effort.allowance -= _WORK_PER_CALL * len(batch) * len(self._user_rules)
+            effort.allowance -= self._work_per_board * len(batch)
         return self.apply_to_batch(batch)
 
     def _kept(self, boards: Batch) -> Batch:

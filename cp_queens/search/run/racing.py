@@ -189,7 +189,7 @@ def _side_by_side(contenders: Sequence[Contender[Yielded]], run: Run) -> Contend
         _in_threads(turns, run)
         # One that was stopped too soon might yet have won, so it runs again for longer.
         unanswered = [each for each in _still_in(undecided) if not each.has_answer]
-        undecided = [each for each in unanswered if each.work <= least_work()]
+        undecided = [each for each in unanswered if each.work < least_work()]
         shortfall = max((least_work() / max(each.work, 1e-9) for each in undecided), default=1)
         patience = (time.perf_counter() - started) * min(4, 1.3 * shortfall)
     answered = [contender for contender in contenders if contender.has_answer]
