@@ -78,6 +78,12 @@ class ThreadGroup:
         _join(members, _GRACE)
 
 
+def is_told_to_stop() -> bool:
+    """Return whether this thread's group has stopped, for work that is too deep to yield."""
+    thread = threading.current_thread()
+    return isinstance(thread, _Member) and thread.stop.is_set()
+
+
 def left_behind() -> list[_Member]:
     """Return the threads, of all groups, that are still at work."""
     return [thread for thread in threading.enumerate() if isinstance(thread, _Member)]

@@ -2,6 +2,9 @@
 
 What a constraint must remember between two of its literals, such as a running total, is one of a
 few possibilities. They are numbered, so a state of the search needs only a few bits for it.
+
+Take "exactly one of a, b and c". After a, it remembers a total of 0 or 1. After b it is the same,
+but a true b on top of 1 is DEAD. After c, only "met" is left.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -28,7 +31,10 @@ _MET = "met"  # and once nothing can break it
 
 
 class Automaton(NamedTuple):
-    """It starts at number 0. A constraint's automaton ends there too, unless it has failed."""
+    """A table of moves for each literal, from what is remembered before it to what is after it.
+
+    It starts at number 0. A constraint's automaton ends there too, unless it has failed.
+    """
 
     tables: dict[int, Tables]  # for each of its literals, in the order of the decisions
     bits: int  # that its largest number takes
@@ -45,6 +51,7 @@ class AutomatonBuilder:
         self._diagrams = Diagrams(rules, self._position, budget)
 
     def of_constraint(self, constraint: Between | WeightedSum | Holds) -> Automaton:
+        """Return an automaton that fails on just those boards that break a constraint."""
         if isinstance(constraint, Holds):
             return self._of_test(constraint)
         if isinstance(constraint, WeightedSum):
@@ -69,10 +76,11 @@ class AutomatonBuilder:
         return automaton._replace(outcomes=values)
 
     def _of_bounded_sum(self, weights: Mapping[int, int], low: int, high: int) -> Automaton:
-        """It remembers the running total, for as long as the rest can make a difference."""
+        """Return an automaton that keeps a running total while the rest can make a difference."""
         literals = self._in_order(weights)
         most = self._most_to_come(literals, weights)
-        least = [-each for each in self._most_to_come(literals, {k: -weights[k] for k in literals})]
+        negated = {literal: -weights[literal] for literal in literals}
+        least = [-each for each in self._most_to_come(literals, negated)]
 
         def judged(total: int, index: int) -> int | str:
             if total + most[index] < low or total + least[index] > high:
@@ -109,7 +117,7 @@ class AutomatonBuilder:
         return self._of_diagram(diagram, constraint, failure=self._diagrams.leaf(0))
 
     def _of_diagram(self, diagram: int, constraint: Holds, failure: int | None) -> Automaton:
-        """It remembers what is left of the diagram."""
+        """Return an automaton that remembers what is left of a diagram, and fails at one leaf."""
         literals = self._in_order(self._rules.scope_of(constraint))
 
         def descend(left: int, index: int, is_true: bool) -> int | str:

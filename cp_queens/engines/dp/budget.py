@@ -3,6 +3,7 @@
 import math
 
 from cp_queens.engines.protocols import Unsuited
+from cp_queens.threads import is_told_to_stop
 
 STATES_PER_PYTHON_STEP = 12  # NumPy handles so many states while Python does one small thing
 _BYTES_PER_PYTHON_STEP = 200
@@ -22,11 +23,14 @@ class WorkBudget:
         return self.work > self.allowed_work
 
     def need_work_left(self) -> None:
+        """Raise Unsuited if more work has been done than is allowed."""
         if self.is_spent:
             raise Unsuited("the dp engine merges too few partial boards to beat a search")
 
     def spend_in_python(self, steps: int) -> None:
-        """Account for tables that plain Python builds."""
+        """Account for tables that plain Python builds. That can take long, so a stop ends it."""
+        if is_told_to_stop():
+            raise Unsuited("the dp engine was stopped")
         self.work += steps * STATES_PER_PYTHON_STEP
         self.need_work_left()
         self.keep(steps * _BYTES_PER_PYTHON_STEP)

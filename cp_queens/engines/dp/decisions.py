@@ -19,7 +19,7 @@ _WORD = 64
 
 
 class Planner:
-    """`decisions` makes them one at a time, so a search that gives up early pays for few."""
+    """Makes the decisions one at a time, so that a search that gives up early pays for few."""
 
     def __init__(self, rules: FrontierRules, order: list[int], automata: list[Automaton]) -> None:
         self._rules = rules
@@ -38,15 +38,17 @@ class Planner:
         self._places = _Places()
 
     def decisions(self) -> Iterator[Decision]:
+        """Yield the decision of each literal, in order. It can be read only once."""
         undecided = self._rules.is_open
         for literal in self._order:
             undecided ^= 1 << literal
             yield self._decision(literal, undecided)
 
     def _decision(self, literal: int, undecided: int) -> Decision:
+        """Return what a literal does to its later rivals, to its covers and to its automata."""
         places = self._places
         closed = places.mask(("literal", literal))
-        finished = [("literal", literal)]
+        finished = [("literal", literal)]  # the owners of bits that no later decision reads
         sets = 0
         for rival in literals_in(self._rules.rivals[literal] & undecided):
             sets |= places.mask(("literal", rival))
@@ -64,6 +66,7 @@ class Planner:
             mask = 2**automaton.bits - 1
             updates.append(FieldUpdate(word, shift, mask, *automaton.tables[literal]))
             self._left_of_automaton[index] -= 1
+            # One with several outcomes is what is counted by, so its number stays to the end.
             if self._left_of_automaton[index] == 0 and len(automaton.outcomes) == 1:
                 finished.append(("automaton", index))
         forgotten = sum(places.release(each) for each in finished)
@@ -108,6 +111,7 @@ class _Places:
         return self._start_of[owner]
 
     def _first_gap(self, bits: int) -> int:
+        """Return the lowest place at which so many bits are free within one word."""
         lowest_free = (~self._used & (self._used + 1)).bit_length() - 1
         for start in count(lowest_free):
             is_in_one_word = start % _WORD + bits <= _WORD
@@ -123,4 +127,5 @@ class _Places:
         return mask
 
     def as_words(self, mask: int) -> Bits:
+        """Return a mask cut into as many words as a state has so far."""
         return np.frombuffer(mask.to_bytes(8 * self._words, "little"), "<u8")[:, None]

@@ -14,6 +14,7 @@ from cp_queens.engines.dp.rules import FrontierRules
 from cp_queens.engines.protocols import Unsuited
 from cp_queens.expressions.evaluate import apply
 from cp_queens.expressions.tree import Node, Op, postorder
+from cp_queens.model.sums import WeightedCount, multiplied_out, weighted_count
 
 Outcome: TypeAlias = int | None  # of an expression; None where it is undefined
 Operation: TypeAlias = Callable[[list[Outcome]], Outcome]
@@ -24,6 +25,8 @@ _ASSOCIATIVE = (Op.ALL, Op.ANY, Op.MIN, Op.MAX)
 
 
 class Vertex(NamedTuple):
+    """The top of a diagram: a test with a smaller diagram for each outcome, or a leaf."""
+
     position: int  # of the literal that it tests, in the order of the decisions; or _LEAF
     if_false: int = 0
     if_true: int = 0
@@ -68,6 +71,7 @@ class Diagrams:
         return vertex.if_true if is_true else vertex.if_false
 
     def leaf(self, value: Outcome) -> int:
+        """Return the diagram of a constant."""
         return self._stored(Vertex(_LEAF, value=value))
 
     def value_of(self, leaf: int) -> Outcome:
@@ -80,6 +84,9 @@ class Diagrams:
             return self._of_variable(node.value)
         # Many arguments are taken two at a time, or every combination of them would be visited.
         if node.op is Op.SUM:
+            count = weighted_count(multiplied_out((1, node)), self._rules.layout)
+            if count is not None:
+                return self._of_count(count)
             total = self.leaf(node.value)
             for weight, term in zip(node.weights, arguments, strict=True):
                 total = self._combined(partial(_plus_times, weight), [total, term])
@@ -91,8 +98,27 @@ class Diagrams:
             return result
         return self._combined(partial(apply, node), arguments)
 
+    def _of_count(self, count: WeightedCount) -> int:
+        """Return the diagram of a weighted count, which has a vertex for each running total.
+
+        To add its terms one by one would copy the whole diagram for each of them.
+        """
+        literals = sorted(self._position.keys() & count.weights, key=self._position.__getitem__)
+        totals = [{count.offset}]  # those that can occur before each literal, and at the end
+        for literal in literals:
+            self._budget.spend_in_python(3 * len(totals[-1]))
+            totals.append(totals[-1] | {total + count.weights[literal] for total in totals[-1]})
+        rest = {total: self.leaf(total) for total in totals.pop()}  # the diagram that follows each
+        for literal in reversed(literals):
+            position, weight = self._position[literal], count.weights[literal]
+            rest = {
+                total: self._test(position, rest[total], rest[total + weight])
+                for total in totals.pop()
+            }
+        return rest[count.offset]
+
     def _of_variable(self, variable: int) -> int:
-        """Its value is that of its first true literal, or 0 if it has none."""
+        """Return the diagram of a variable: the value of its first true literal, or else 0."""
         values = self._rules.values_of(variable)
         diagram = self.leaf(0)
         for literal in sorted(values, key=self._position.__getitem__, reverse=True):
@@ -120,6 +146,7 @@ class Diagrams:
         return combine(tuple(diagrams))
 
     def _test(self, position: int, if_false: int, if_true: int) -> int:
+        """Return the diagram that tests one literal, unless that makes no difference."""
         if if_false == if_true:
             return if_false
         return self._stored(Vertex(position, if_false, if_true))

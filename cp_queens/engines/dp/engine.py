@@ -21,8 +21,9 @@ from cp_queens.expressions import build
 from cp_queens.expressions.tree import Node
 from cp_queens.problems.board import Batch
 
-# With a `head_start` it is on trial. Beyond that many states it may do some work for each partial
-# board that it has counted, since a search would visit them all. A high cut rank leaves less hope.
+# With a `head_start`, the search gives up unless merging pays. Beyond that many states it may do
+# some work for each partial board that it has counted, since backtracking would visit them all.
+# It is allowed less if its order promises layers of over 2 ** _HOPEFUL_BITS states.
 _HOPEFUL_BITS = 40
 _WORK_PER_BOARD = Fraction(4)
 _HOPELESS_WORK_PER_BOARD = Fraction(1, 4)
@@ -33,14 +34,17 @@ _SAMPLES_AT_A_TIME = 1000
 
 
 class FrontierSearch:
+    """Runs the search of frontier.py on one model. `_forward` is its main loop."""
+
     def __init__(self, job: Job) -> None:
         self._layout = job.model.layout
         self._budget = WorkBudget(int(job.settings.get("memory", DEFAULT_MEGABYTES)))
         self._rules = FrontierRules(job.model)
-        self._order, bits = best_ordering(self._rules)
+        ordering = best_ordering(self._rules)
+        self._order = ordering.literals
         self._head_start = float(job.settings.get("head_start", math.inf))
         self._work_per_board = _WORK_PER_BOARD
-        if bits > _HOPEFUL_BITS and math.isfinite(self._head_start):
+        if ordering.bits > _HOPEFUL_BITS and math.isfinite(self._head_start):
             self._head_start = min(self._head_start, _HOPELESS_HEAD_START)
             self._work_per_board = _HOPELESS_WORK_PER_BOARD
         self._budget.allowed_work = self._head_start
@@ -88,7 +92,10 @@ class FrontierSearch:
     def _forward(
         self, tree: Node, effort: Effort, on_layer: Callable[[int, Edges], None]
     ) -> Working[dict[int | None, int]]:
-        """Decide every literal, and return the number of solutions for each value of a tree."""
+        """Decide every literal, and return the number of solutions for each value of a tree.
+
+        The first automaton works out that value, so the last layer has a state for each one.
+        """
         if self._rules.is_impossible:
             return {}
         builder = AutomatonBuilder(self._rules, self._order, self._budget)

@@ -17,7 +17,16 @@ from cp_queens.model.model import Model
 
 
 class FrontierRules:
-    """`literals` are those that may be true. All the others are false, and are never decided."""
+    """The constraints of a model, sorted by how a state keeps track of them.
+
+    Attributes:
+        literals: Those that are *open*, so may be true. The others are false, and never decided.
+        is_open: The same, as a mask.
+        rivals: For each literal, the mask of those that it conflicts with.
+        covers: Sets of open literals, of which at least one must be true.
+        others: The constraints that need an automaton.
+        is_impossible: Whether it is plain without a search that there is no solution.
+    """
 
     def __init__(self, model: Model) -> None:
         self.layout = model.layout
@@ -28,6 +37,9 @@ class FrontierRules:
         ruled_out = mask_of(model.forbidden)
         for literal in model.placed:
             ruled_out |= self.rivals[literal]
+        for count in model.counts:
+            if count.high == 0:
+                ruled_out |= mask_of(count.literals)
         self.is_open = (2**model.layout.literals - 1) & ~ruled_out
         self.literals = list(literals_in(self.is_open))
         self.covers: list[list[int]] = []

@@ -27,6 +27,8 @@ class Fork(NamedTuple):
 
 
 class SolutionGraph:
+    """Keeps the edges of every layer. Call `count_completions` once the last one is added."""
+
     def __init__(self) -> None:
         self._forks: list[Fork] = []
         self._width = 1  # of the last layer

@@ -1,6 +1,7 @@
 """Counting without listing. The differential test holds `dp` against brute force as well."""
 
 import math
+import threading
 from collections import Counter
 from itertools import combinations, permutations, product
 
@@ -81,6 +82,45 @@ def test_weights_at_the_limit_of_numbers():
     total = "sum(w[3 * r + c] * at(r, c) for r, c in squares)"
     expected = sum(sum(some) == 3 * 2**56 for some in combinations(weights, 3))
     assert count(problem.require(f"{total} == 3 * 2**56"), engine="dp").value == expected
+
+
+def kings_by_number(rows, columns):
+    """Count row by row, with each row's kings as the bits of a number."""
+    patterns = [p for p in range(2**columns) if not p & p << 1]
+    ways = Counter({(0, 0): 1})
+    for _ in range(rows):
+        following = Counter()
+        for ((above, kings), times), p in product(ways.items(), patterns):
+            if not above & (p | p << 1 | p >> 1):
+                following[p, kings + p.bit_count()] += times
+        ways = following
+    by_number = Counter()
+    for (_, kings), times in ways.items():
+        by_number[kings] += times
+    return by_number
+
+
+def test_auto_keeps_dp_for_an_expression_of_a_long_count():
+    expected = kings_by_number(40, 4)
+    kings = GridProblem(40, 4, pieces=["king"])
+    assert count(kings, by="pieces()").by == expected
+    even = count(kings.require("pieces() % 2 == 0"), time_limit=60)
+    assert (even.engine, even.value) == ("dp", sum(expected[k] for k in expected if k % 2 == 0))
+
+
+def test_a_group_of_no_pieces_costs_nothing():
+    result = count(GridProblem(12, pieces={"king": "any", "W": 0}), engine="dp")
+    assert result.value == 69645620389200894313  # A063443
+    assert result.stats["nodes"] == count(pieces(12, "king")).stats["nodes"]
+
+
+def test_a_stop_ends_the_building_of_a_large_automaton():
+    total = "sum(2 ** (7 * r + c) * at(r, c) for r, c in squares)"
+    before = set(threading.enumerate())
+    assert count(pieces(7, "counter"), by=total, engine="dp", time_limit=0.2).status == "timeout"
+    for thread in set(threading.enumerate()) - before:
+        thread.join(2)
+        assert not thread.is_alive()
 
 
 @pytest.mark.parametrize("n", [8, 10])
