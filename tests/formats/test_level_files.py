@@ -105,6 +105,25 @@ def test_a_level_on_each_line_however_many_there_are(file, count):
     assert regions(load(path, level=count)) == regions(Problem(8).regions(ROWS))
 
 
+def test_a_sheet_with_a_level_on_each_line(file):
+    line, gap = ",".join(map(str, FLAT)), "," * 63
+    lines = [
+        f"Levels{gap}",
+        *[line] * 2,
+        "",
+        *[line] * 28,
+        gap,
+        f"1.0{line[1:]}",
+        *[line] * 39,
+        gap,
+    ]
+    for ending in ("\n", ",\n"):
+        assert regions(load(file(ending.join([*lines, ""])), level=70)) == regions(load(file(GRID)))
+    lines[5] = f"n/a{line[1:]}"
+    with pytest.raises(InputError, match="line 6 is not a whole level"):
+        load(file("\n".join(lines)), level=1)
+
+
 def test_a_grid_of_four_stripes_is_not_a_level_on_each_line(cli, file):
     ran = cli("export", file("AAAABBBBCCCCDDDD\n" * 16), "--queens", 4)
     assert "16 x 16, 4 regions" in ran.err

@@ -196,6 +196,7 @@ def test_check_reads_back_every_format(seed, cli, file):
         '["K..", "..C"]\n{"board": [[1, 2, "camel"],\n [0, 1, "king"]]}',
         "My boards\nSolution 1:\nK,,\n,,C\n\nSolution 2:\n,K,\n,,C\nDone",
         "+-+-+-+\n|K| | |\n| | |C|\n+-+-+-+\n| |K| |\n| | |C|\n+-+-+-+\n",
+        "K,,,\n,,C,\n\n,K,,\n,,C,\n",
         "K - -\n- - C  # fine\n\n- K -\n- - C\n",
         "First: 0,0=king, 1,2=camel\nSecond: b2=king; c1=camel\n",
         "[(0, 0, 'king'), (1, 2, 'camel')]\n[(0, 1, 'king'), (1, 2, 'camel')]\n",
@@ -228,6 +229,11 @@ def test_only_a_single_blank_line_is_the_empty_position(text, boards, cli):
 def test_a_single_group_is_read_in_every_form_that_queens_are(text, cli):
     ran = cli("check", "-", "--problem", 3, "--piece", "rook=3", "--format", "json", stdin=text)
     assert ran.json["boards"][0]["squares"] == [[0, 1, "rook"], [1, 0, "rook"], [2, 2, "rook"]]
+
+
+def test_a_ruled_board_has_no_trailing_separator(cli):
+    ran = cli("check", "-", *MIXED.split(), stdin="|K| | | |\n| | |C| |")
+    assert (ran.code, "the board is 2 x 4" in ran.out) == (1, True)
 
 
 def test_fen_states_its_own_height(cli):
@@ -291,6 +297,10 @@ def test_a_drawing_gives_its_own_size(cli):
         ("K.. is my try\n", "--problem 1x3 --piece king", "line 1: cannot read"),
         ("K2/2k is my try\nK2/2k\n", KINGS, "line 1: cannot read"),
         ("K..\nZZZ\n", MIXED, "no piece is marked 'Z'"),
+        ("0,0=king 1,2=camel\n0;0=king 1;2=camel\n", MIXED, "line 2: cannot read"),
+        ("K,,\n,,C\n,,\n,K,\n,,C\n", MIXED, "line 3: this could be a row of free squares"),
+        ("K,,\n,,C\n,,\n,,\n", MIXED, "line 3: this could be a row of free squares"),
+        ("K,,\n,,C,my remark\n", MIXED, "line 2: cannot read"),
         ("100\n001\n", MIXED, "needs its group"),
         ("0,0=king\n", f"{MIXED} --input-format columns", "--input-format columns"),
         ('[[0, 0, "king"], [1, 2, 3]]', MIXED, "board 1: a piece is"),

@@ -40,9 +40,10 @@ def rows_in(line: int, text: str, context: BoardContext) -> list[BoardRow]:
         return [BoardRow("marks", line, cells)] if set(cells) <= MARKS | context.marks else []
     if size := _size(text):
         return [BoardRow("size", line, size, "digits" if text.isdigit() else "bare")]
-    for _, cells in possible_splits(text):
+    for separator, cells in possible_splits(text):
         if row := row_of_cells(line, cells, _style(text), context):
-            return [row]
+            is_ruled = row.kind == "marks" and separator == "|"
+            return [row._replace(style="list") if is_ruled else row]
     return _packed_rows(line, text, context)
 
 

@@ -26,7 +26,7 @@ RowKind: TypeAlias = Literal[
 ]
 
 RowStyle: TypeAlias = Literal[
-    "list",  # in brackets or in a table, and so with no serial number
+    "list",  # in brackets, a table or a frame, and so with no serial number or spare cell
     "wrapped",  # a list that takes several lines
     "digits",  # side by side, as in 1302
     "bare",  # the first number may be a serial number

@@ -32,7 +32,8 @@ class ReadBoard(NamedTuple):
 def read_drawings(rows: list[BoardRow], context: BoardContext) -> Iterator[ReadBoard]:
     """Yield the boards in consecutive rows of marks."""
     depth = context.depth
-    for drawing in _cut(_without_rules(rows), context):
+    rows = _without_trailing_separators(_without_rules(rows), context)
+    for drawing in _cut(rows, context):
         cells = [cell for row in drawing for cell in row.cells]
         groups = _groups_of_marks(cells, drawing, context)
         literals = [k * depth + groups[cell] for k, cell in enumerate(cells) if cell in groups]
@@ -55,6 +56,18 @@ def _without_rules(rows: list[BoardRow]) -> list[BoardRow]:
     return [row for row in rows if len(row.cells) in widths or not drawn]
 
 
+def _without_trailing_separators(rows: list[BoardRow], context: BoardContext) -> list[BoardRow]:
+    """Drop an empty last cell from every row, if that gives them the problem's width."""
+    if context.shape is None:
+        return rows
+    width = context.shape[1]
+    if all(
+        row.style != "list" and len(row.cells) == width + 1 and row.cells[-1] == "" for row in rows
+    ):
+        return [row._replace(cells=row.cells[:-1]) for row in rows]
+    return rows
+
+
 def _is_dashes(row: BoardRow) -> bool:
     return len(row.cells) > 2 and row.cells[0] == "-" and set(row.cells) == {"-"}
 
@@ -62,6 +75,7 @@ def _is_dashes(row: BoardRow) -> bool:
 def _cut(rows: list[BoardRow], context: BoardContext) -> Iterator[list[BoardRow]]:
     """Yield the rows of each drawing."""
     _refuse_boards_side_by_side(rows, context)
+    _refuse_empty_rows_among_letters(rows, context)
     heights = {start: end - start for start, end in pairwise([*paragraph_starts(rows), len(rows)])}
     # Queens that fall short of the problem's rows are refused; other pieces are of another size.
     height = context.shape[0] if context.shape else 1
@@ -94,6 +108,20 @@ def _refuse_boards_side_by_side(rows: list[BoardRow], context: BoardContext) -> 
             "these could be boards side by side, which cannot be read, "
             "or a board on each line (--input-format drawing)",
         )
+
+
+def _refuse_empty_rows_among_letters(rows: list[BoardRow], context: BoardContext) -> None:
+    """Refuse a spreadsheet's empty row, unless the rows make whole boards that are not empty."""
+    if not context.letters or context.shape is None:
+        return
+    height = context.shape[0]
+    boards = (rows[start : start + height] for start in range(0, len(rows), height))
+    if len(rows) % height == 0 and all(any(any(row.cells) for row in each) for each in boards):
+        return
+    for row in rows:
+        if not any(row.cells):
+            message = "this could be a row of free squares or a gap; leave a gap's line blank"
+            raise context.error(row.line, message)
 
 
 def _are_rectangles(heights: dict[int, int], width: int) -> bool:

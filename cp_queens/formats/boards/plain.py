@@ -26,8 +26,9 @@ LIKE_A_BOARD = re.compile(
 )
 # The same for the letters of other pieces, which are looked for only if the problem has them.
 _LIKE_PIECES = re.compile(
-    r"""\b([0-9]+\ ?,\ ?[0-9]+|[a-z][0-9]+)\ ?=\ ?[^\W\d]
+    r"""[0-9]\W?=\W?[^\W\d]
     |(?<!\S)[.#]*[A-Za-z]{1,2}\.[.A-Za-z]|(?<!\S)\.+[A-Za-z]|\.\ \.\ [A-Za-z]\b|\b[A-Za-z]\ \.\ \.
+    |[,;\t]{2}[A-Za-z]\b|\b[A-Za-z][,;\t]{2}
     |(?i:\b(?=[0-9/]*[kqrbnp])[0-9kqrbnp]+/[0-9kqrbnp]+\b)""",
     re.VERBOSE,
 )

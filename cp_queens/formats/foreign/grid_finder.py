@@ -52,7 +52,10 @@ def _split_levels(lines: list[TextLine]) -> list[list[TextLine]]:
 
 
 def _ends_of_grids(lines: list[TextLine], rows: list[list[str]]) -> list[int]:
-    """Return the index after each level in the runs of lines that make a whole square or more."""
+    """Return the index after each run of lines of one width that makes a whole square or more.
+
+    There are none if such a run turns out to have a level on each line.
+    """
     paragraphs = list(accumulate(line.follows_blank for line in lines))
     ends = []
     for (_, width), group in groupby(range(len(rows)), lambda i: (paragraphs[i], len(rows[i]))):
@@ -62,10 +65,9 @@ def _ends_of_grids(lines: list[TextLine], rows: list[list[str]]) -> list[int]:
         has_few_symbols = len({cell for i in run for cell in rows[i]}) <= 2 * width
         if not has_few_symbols or all(COMMENT.match(lines[i].text) for i in run):
             continue
-        if _are_levels_themselves([lines[i].text for i in run], [rows[i] for i in run]):
-            ends += [i + 1 for i in run]
-        else:
-            ends.append(run[-1] + 1)
+        if _ends_of_lines_that_are_levels(run, lines, rows):
+            return []
+        ends.append(run[-1] + 1)
     return ends
 
 
@@ -76,29 +78,38 @@ def _ends_of_one_line_levels(lines: list[TextLine], rows: list[list[str]]) -> li
         of_width[len(row)].append(index)
     ends = []
     for width, alike in of_width.items():
-        is_nearly_square = abs(len(alike) - width) <= 1
-        texts = [lines[i].text for i in alike]
-        if not is_nearly_square or _are_levels_themselves(texts, [rows[i] for i in alike]):
-            ends += [i + 1 for i in alike if _is_a_level_on_one_line(lines[i].text)]
+        found = _ends_of_lines_that_are_levels(alike, lines, rows)
+        if not found and abs(len(alike) - width) > 1:
+            found = [i + 1 for i in alike if _is_a_level_on_one_line(lines[i].text)]
+        ends += found
     return sorted(ends)
 
 
-def _are_levels_themselves(texts: list[str], rows: list[list[str]]) -> bool:
-    """Tell whether lines are a level each, although there are enough of them for one grid.
+def _ends_of_lines_that_are_levels(
+    alike: list[int], lines: list[TextLine], rows: list[list[str]]
+) -> list[int]:
+    """Return the index after each of some lines of one width, or none if they are one grid.
 
     One grid would have about a name for each row, or else be a square of connected regions.
     """
-    width = len(rows[0])
-    names = {cell for row in rows for cell in row}
+    width = len(rows[alike[0]])
+    filled = [i for i in alike if sum(map(bool, rows[i])) > 1]  # not a title or a gap of a sheet
+    grid = [[without_point(cell) for cell in rows[i]] for i in filled]
+    names = {cell for row in grid for cell in row}
     if names <= POSITION or 2 * len(names) > width:
-        return False
-    if not all(map(_is_a_level_on_one_line, texts)):
-        return False
-    if len(rows) != width:
-        return True
-    squares = product(range(width), repeat=2)
-    parts = connected_parts(squares, lambda a, b: rows[a[0]][a[1]] == rows[b[0]][b[1]])
-    return len(parts) > len(names)
+        return []
+    others = [i for i in filled if not _is_a_level_on_one_line(lines[i].text)]
+    if 2 * len(others) >= len(filled):
+        return []
+    if len(grid) == width:
+        squares = product(range(width), range(width))
+        parts = connected_parts(squares, lambda a, b: grid[a[0]][a[1]] == grid[b[0]][b[1]])
+        if len(parts) == len(names):
+            return []
+    if others:
+        number = lines[others[0]].number
+        raise InputError(f"line {number} is not a whole level, as the lines around it are")
+    return [i + 1 for i in filled]
 
 
 def _is_a_level_on_one_line(text: str) -> bool:
@@ -122,6 +133,7 @@ def _find_grid(lines: list[TextLine]) -> TextGrid:
 
 def _grid_on_one_line(lines: list[TextLine]) -> TextGrid | None:
     """Return the grid on the last line, if at most two titles stand above it."""
+    lines = [line for line in lines if line.text.strip(" \t,;")]
     content = [line for line in lines if not COMMENT.match(line.text)]
     if not 0 < len(content) <= 3 or len(content[-1].text) > LONGEST_ROW:
         return None

@@ -6,7 +6,13 @@ from math import isqrt
 from typing import NamedTuple
 
 from cp_queens.errors import InputError, plural
-from cp_queens.formats.cells import POSITION, TextLine, likeliest_cells, possible_splits
+from cp_queens.formats.cells import (
+    POSITION,
+    TextLine,
+    likeliest_cells,
+    possible_splits,
+    without_point,
+)
 from cp_queens.formats.reading import HOLES
 
 
@@ -41,13 +47,13 @@ def is_a_level(rows: list[list[str]]) -> bool:
 
 def rows_on_one_line(text: str) -> list[list[str]]:
     """Return the rows of a grid that is written on one line, parted or not; otherwise none."""
-    text = text.replace("/", " ").replace("\n", ";").strip(" ;")
+    text = text.replace("/", " ").replace("\n", ";").strip(" ;").removesuffix(",")
     for _, parts in possible_splits(text):
         if len(parts) > 2 and all(parts):
             rows = [likeliest_cells(part) for part in parts]
             if all(len(row) == len(rows) for row in rows) and is_a_level(rows):
                 return rows
-        rows = cut_into_rows(parts)
+        rows = cut_into_rows([without_point(part) for part in parts])
         if rows and " " not in parts and is_a_level(rows):
             return rows
     return []
