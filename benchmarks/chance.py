@@ -8,15 +8,14 @@ import os
 import sys
 from pathlib import Path
 
-from measure import plain, process
+from measure import plain, process, warm_up
 
 BASELINE = Path(__file__).parent / "baselines" / "knuth_probes.py"
 QUEENS_27 = 234_907_967_154_122_528  # OEIS A000170
 
 
 def main() -> None:
-    for job in (("estimate", 8), ("sample", 16), ("solve", 11)):  # so that compiling is not timed
-        plain(*job)
+    warm_up()
     for n in (27, 100):
         job = ("estimate", n, "--seed", 1, "--format", "json")
         threads, alone = plain(*job), plain(*job, "--jobs", 1)

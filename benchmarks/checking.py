@@ -8,7 +8,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from measure import expect, plain, side_by_side
+from measure import expect, plain, side_by_side, warm_up
 
 SOLUTIONS = {12: 14_200, 13: 73_712, 14: 365_596, 15: 2_279_184, 16: 14_772_512}  # OEIS A000170
 FORMATS = ("columns", "board", "squares", "leetcode", "json")
@@ -17,7 +17,7 @@ ROUNDS = 3
 
 def main() -> None:
     n = int(sys.argv[1]) if len(sys.argv) > 1 else 15
-    plain("solve", 12, "--engine", "backtrack")  # so that compiling is not timed
+    warm_up()
     print("| Format | File | `solve` | `check` | Ratio | Memory of `check` |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

@@ -69,12 +69,4 @@ def warm_up() -> None:
     package = find_spec("cp_queens")
     assert package and package.origin
     compileall.compile_dir(Path(package.origin).parent, quiet=1)
-    for job in (
-        ("count", 8),
-        ("solve", 11),
-        ("solve", 11, "-c", "q[0] < q[1]"),
-        ("count", 4, "--queens", 2),
-        ("solve", 99, "--limit", 1),
-        ("optimize", 11, "--minimize", "q[0]"),
-    ):
-        plain(*job)
+    plain("compile")

@@ -8,15 +8,14 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from measure import cpqueens, expect, plain, process, side_by_side
+from measure import cpqueens, expect, plain, process, side_by_side, warm_up
 
 BASELINE = Path(__file__).parent / "baselines" / "plain_sat.py"
 
 
 def main() -> None:
     rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
-    for job in ("solve", "count"):  # so that compiling is not timed
-        plain(job, 12)
+    warm_up()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         base, ours = side_by_side(

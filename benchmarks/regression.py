@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from measure import Measured, cpqueens, expect, process, side_by_side
+from measure import Measured, cpqueens, expect, plain, process, side_by_side
 
 HERE = Path(__file__).parent
 DRIFT = "sum(abs(q[r] - r) for r in range(n))"
@@ -72,6 +72,8 @@ def main() -> None:
     parser.add_argument("--only", default="", help="jobs that have this text in their name")
     parser.add_argument("--corpus", type=Path, default=os.environ.get("CPQUEENS_CORPUS"))
     options = parser.parse_args()
+    for checkout in (options.other, HERE.parent):
+        plain("compile", PYTHONPATH=str(checkout), PYTHONSAFEPATH="1")
     jobs = {" ".join(map(str, job)): partial(cpqueens, *job) for job in JOBS}
     if options.corpus:
         blocked = options.corpus / "blocked"

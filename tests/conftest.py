@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cp_queens.cli.main import run_command
+from cp_queens.engines.first_run import compile_first
 
 settings.register_profile(
     "seeded",
@@ -22,6 +23,9 @@ settings.load_profile("seeded")
 # Without bytecode on disk, each process that a test starts would compile all its imports anew.
 sys.dont_write_bytecode = False
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+# The tests are of machine code. test_first_run.py holds plain Python to the same results.
+compile_first()
 
 
 class Ran(NamedTuple):

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from cp_queens.display import Displayable
 from cp_queens.engines import auto, catalog
+from cp_queens.engines.first_run import compile_first
 from cp_queens.errors import InputError, one_of, whole_number
 from cp_queens.formats.suite import Skipped, Suite
 from cp_queens.observer import Observer
@@ -104,6 +105,7 @@ def compare(
     if task != "optimize" and (minimize is not None or maximize is not None):
         raise InputError(f"an objective is for the task optimize, and the task is {task}")
     checked_time_limit(time_limit)
+    compile_first()  # so that the times mean something
     names = _engine_names(engines, task)
     suite = Suite.of(problem)
     if not suite.cases:

@@ -63,6 +63,7 @@ def test_the_portable_kernel_gives_the_same_counts():
     count(8)
     done = python(
         "from cp_queens import count\n"
+        "from cp_queens.engines.first_run import compile_first; compile_first()\n"
         "from cp_queens.engines.native.special.lanes import HAS_AVX2\n"
         "print(HAS_AVX2, [count(n).value for n in range(1, 16)])",
         NUMBA_CPU_NAME="generic",
@@ -74,14 +75,16 @@ SIXTEEN_LANES = """
 import platform
 from llvmlite import binding
 from cp_queens import Problem, count
-from cp_queens.engines.native.jit import compiling as native
+from cp_queens.engines.first_run import compile_first
+from cp_queens.engines.native.jit import cache
 
-native.cpu_features = lambda: ["+avx512f"]  # which sets the width, but not what LLVM compiles for
+compile_first()
+cache.cpu = lambda: ("", "", "+avx512f")  # which sets the width, but not what LLVM compiles for
 from cp_queens.engines.native.special import vector_counter as counter
 
 print(counter.LANES, [count(n).value for n in range(1, 14)], count(Problem(11).block(3, 4)).value)
 if platform.machine() == "x86_64":
-    (code,) = counter.count_boards.inspect_llvm().values()
+    (code,) = counter.count_boards.dispatcher.inspect_llvm().values()
     for cpu in ("skylake-avx512", "znver4"):
         machine = binding.Target.from_default_triple().create_target_machine(cpu)
         lines = machine.emit_assembly(binding.parse_assembly(code)).splitlines()
@@ -99,7 +102,7 @@ def test_sixteen_lanes_count_right_on_any_cpu_and_compile_for_avx512(tmp_path):
 
 @pytest.mark.slow
 def test_compiling_is_announced_once_and_cached(tmp_path):
-    code = "from cp_queens import count; print(count(8).value)"
+    code = "from cp_queens import count; print(count(8, time_limit=60).value)"
     runs = [python(code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
     assert [(run.stdout, run.stderr.count("Compiling")) for run in runs] == [
         ("92\n", 1),
@@ -110,7 +113,7 @@ def test_compiling_is_announced_once_and_cached(tmp_path):
 @pytest.mark.slow
 def test_it_works_with_nowhere_to_cache():
     done = python(
-        "from cp_queens import count; print(count(8).value)",
+        "from cp_queens import count; print(count(8, time_limit=60).value)",
         NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator",
         NUMBA_CACHE_DIR=f"{__file__}/not a folder",
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from cp_queens.cli.console import say
+from cp_queens.engines.first_run import compile_first
 from cp_queens.observer import Observer
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.problem import AnyProblem, Problem
@@ -24,6 +25,7 @@ def compile_command() -> int:
     Examples:
         cpqueens compile
     """
+    compile_first()
     observer = _CompilingEverything()
     board = Problem(8)
     for problem in _one_problem_for_each_kernel():

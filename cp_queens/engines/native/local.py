@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cp_queens.engines.native.interpreter import assemble
-from cp_queens.engines.native.jit.compiling import Words, announcing_compilation
+from cp_queens.engines.native.jit.compiling import Words
+from cp_queens.engines.native.jit.kernels import loading
 from cp_queens.engines.native.jit.records import records
 from cp_queens.engines.native.min_conflicts import (
     TRIES_PER_ROW,
@@ -40,8 +41,8 @@ _MAX_DISTANCE = 2**40  # beyond this a constraint is only true or false, so that
 _MAX_NESTING = 3  # of `and` and `or`; anything deeper is only true or false
 
 
-class Attempt(NamedTuple):
-    """The result of one start from an empty board."""
+class Restart(NamedTuple):
+    """The result of one attempt, from an empty board."""
 
     board: Batch | None
     steps: int  # or the work that would take as long
@@ -126,7 +127,7 @@ class Local(RowSplitter):
         penalties: Penalties | None,
         source: np.random.PCG64,
         effort: Effort,
-    ) -> Generator[Batch, None, Attempt]:
+    ) -> Generator[Batch, None, Restart]:
         """Search until the board has no conflict or is stuck. Yield an empty batch each tick."""
         size, status = len(state.rows), state.status
         max_swaps = min(_MAX_SWAPS, _SWAPS_PER_ROW * size)
@@ -145,14 +146,14 @@ class Local(RowSplitter):
             yield as_batch([], self.n)
 
             if status.filled == size and not status.suspects:
-                return Attempt(self._whole_board(state), words_drawn + steps_on_constraints)
+                return Restart(self._whole_board(state), words_drawn + steps_on_constraints)
             penalty = 0 if penalties is None else sum(penalties.penalty.tolist())
             if least_penalty == 0 or penalty < least_penalty:
                 least_penalty = penalty
                 improved_at = status.swaps
             is_stuck = status.swaps > improved_at + TRIES_PER_ROW * size
             if is_stuck or status.swaps > max_swaps or steps_on_constraints > _PATIENCE:
-                return Attempt(None, words_drawn + steps_on_constraints)
+                return Restart(None, words_drawn + steps_on_constraints)
 
     def _whole_board(self, state: LocalState) -> Batch:
         placed = self.model.column_of
@@ -202,9 +203,9 @@ def _operands_read(node: Node) -> int:
 
 
 def load(job: Job, observer: Observer) -> type[Local]:
-    """Compile the kernel, with or without constraints, by running it on a tiny model."""
+    """Load the kernel, with or without constraints, by running it on a tiny model."""
     first_column = Node(Op.VAR, (), 0, 3, True, 0)
     model = Model(RowLayout(4), constraints=(Holds(first_column),) if job.model.expressions else ())
-    with announcing_compilation(observer):
+    with loading(observer):
         next(Local(Job(model)).boards(Subproblem(), Effort()))
     return Local

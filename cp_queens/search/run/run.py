@@ -14,6 +14,7 @@ from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
 from typing import Literal, Self, TypeAlias
 
+from cp_queens.engines.first_run import compile_first, search_clock
 from cp_queens.errors import InputError, quoted, whole_number
 from cp_queens.observer import Observer, Progress
 from cp_queens.threads import TICK, Returned, ThreadGroup
@@ -118,7 +119,7 @@ class Run:
         self._is_on_the_clock = True
         self._is_interrupted = False
         self._reported_at = time.perf_counter()
-        self._started_at = self._reported_at - spent
+        self._started_at = search_clock.now() - spent
         self._effort: Counter[str] = Counter(nodes=0)
         self._lock = threading.Lock()
 
@@ -126,17 +127,19 @@ class Run:
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._started_at
+        return search_clock.now() - self._started_at
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
         """Pause the clock for imports and compilation, which are not search time."""
-        paused_at = time.perf_counter()
+        if self._limit < math.inf:
+            compile_first()  # or what is found in that time would depend on the cache
+        paused_at = search_clock.now()
         self._is_on_the_clock = False
         try:
             yield
         finally:
-            self._started_at += time.perf_counter() - paused_at
+            self._started_at += search_clock.now() - paused_at
             self._is_on_the_clock = True
 
     def next_phase(self, activity: str) -> "Run":

@@ -1,118 +1,115 @@
 """Compiled code is reused exactly as long as it is right, and the cache never fails a run."""
 
+import ast
 import importlib
+import shutil
 import sys
+from pathlib import Path
 
 import numba
 import pytest
-from helpers import python
+from helpers import ROOT, python
 
-from cp_queens.engines.native.jit.cache import fingerprint
+from cp_queens.engines.native.jit.cache import compiled_sources
 
-SOURCES = {
-    "far": """
-from enum import IntEnum
-from typing import NamedTuple
-
-import numpy as np
-from cp_queens.engines.native.jit.words import _on_a_word
-from cp_queens.engines.native.jit.compiling import inlined
-
-SCALE, OFFSET, UNUSED = 10, 3, 5
-TABLE = np.array([100, 200])
-bits = _on_a_word(lambda builder, word: builder.ctpop(word))
-
-class Op(IntEnum):
-    ADD = 4
-
-class Pair(NamedTuple):
-    low: int
-    high: int
-
-@inlined
-def scaled(x, extra=0):
-    return SCALE * x + TABLE[1] + extra  # a comment
-
-def unrelated():
-    return "old"
-""",
-    "near": """
-import far
-from far import Op, bits
-from cp_queens.engines.native.jit.compiling import compiled
-from cp_queens.engines.native.jit.compiling import inlined
-
-@compiled
-def kernel(pair):
-    return later(pair.low) + far.OFFSET + bits(pair.high) + Op.ADD.value
-
-@inlined
-def later(x):
-    return far.scaled(x)
+NATIVE = "cp_queens.engines.native"
+SOURCE = """
+from cp_queens.engines.native.jit.compiling import compiled, inlined
 
 @compiled
 def double(x):
     return 2 * x
-""",
-}
+
+@compiled
+def with_a_helper(x):
+    return plus_one(x)
+
+@inlined
+def plus_one(x):
+    return x + 1
+"""
 
 
 @pytest.fixture
 def fresh(tmp_path, monkeypatch):
-    """Imports the two modules as a new process would, after an edit to their text."""
+    """Imports a module of kernels as a new process would, after an edit to its text."""
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
 
     def load(old="", new=""):
-        assert any(old in source for source in SOURCES.values())
-        for name, source in SOURCES.items():
-            (tmp_path / f"{name}.py").write_text(source.replace(old, new))
-            sys.modules.pop(name, None)
+        assert old in SOURCE
+        (tmp_path / "near.py").write_text(SOURCE.replace(old, new))
+        sys.modules.pop("near", None)
         importlib.invalidate_caches()
         return importlib.import_module("near")
 
     yield load
-    for name in SOURCES:
-        sys.modules.pop(name, None)
+    sys.modules.pop("near", None)
 
 
-def run(module):
-    """The kernel's value, and whether it came from the cache."""
-    return module.kernel(module.far.Pair(1, 7)), bool(module.kernel.stats.cache_hits)
+@pytest.mark.slow
+def test_only_an_edit_that_can_reach_native_code_compiles_it_again(tmp_path):
+    package = tmp_path / "cp_queens"
+    shutil.copytree(ROOT / "cp_queens", package, ignore=shutil.ignore_patterns("*.nb?"))
+    code = (
+        f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n"
+        "from cp_queens import count; assert count(6, time_limit=60).value == 4"
+    )
+
+    def compiles_after_editing(file, old="\n", new="\n\n"):
+        text = (package / file).read_text(encoding="utf-8")
+        assert old in text
+        (package / file).write_text(text.replace(old, new, 1), encoding="utf-8")
+        done = python(code, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
+        assert done.returncode == 0, done.stderr
+        return "Compiling" in done.stderr
+
+    assert compiles_after_editing("errors.py")  # the cache starts empty
+    assert not compiles_after_editing("expressions/tree.py")
+    assert not compiles_after_editing("engines/native/optimizer.py")
+    assert compiles_after_editing("engines/native/special/lanes.py", "BLOCK = 256", "BLOCK = 128")
 
 
-def test_an_edit_counts_only_if_it_is_compiled(fresh):
-    assert run(fresh()) == (10 + 200 + 3 + 3 + 4, False)
-    assert run(fresh('"old"', '"new"')) == (220, True)
-    assert run(fresh("= 10,", "= 20,")) == (230, False)
-    assert run(fresh("low: int\n    high", "high: int\n    low")) == (70 + 200 + 3 + 1 + 4, False)
+def imported_names(tree):
+    """The full name of everything that a module imports with `from`, by the name that it gets."""
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
+    return {
+        each.asname or each.name: f"{node.module}.{each.name}"
+        for node in imports
+        for each in node.names
+    }
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "matters"),
-    [
-        ("later(pair.low) +", "later(pair.low) -", True),
-        ("SCALE * x", "SCALE + x", True),
-        ("10, 3, 5", "10, 4, 5", True),
-        ("100, 200", "100, 201", True),
-        ("extra=0", "extra=1", True),
-        ("ADD = 4", "ADD = 5", True),
-        ("builder.ctpop(word)", "builder.neg(word)", True),
-        ("10, 3, 5", "10, 3, 6", False),
-        ("a comment", "another", False),
-        ("@inlined", "\n\n@inlined", False),
-        ("2 * x", "3 * x", False),
-    ],
-)
-def test_the_fingerprint_follows_what_is_reached(fresh, old, new, matters):
-    assert (fingerprint(fresh().kernel) != fingerprint(fresh(old, new).kernel)) == matters
+def is_native_code(node):
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    decorators = {ast.unparse(each) for each in node.decorator_list}
+    return node.name == "propagate" or decorators & {"compiled", "inlined", "called", "pasted"}
 
 
-def test_the_fingerprint_has_the_layout_of_a_tuple_inside_an_argument(fresh):
-    modules = fresh(), fresh(), fresh("low: int\n    high", "high: int\n    low")
-    first, same, swapped = (fingerprint(numba.typeof((1.0, m.far.Pair(1, 2)))) for m in modules)
-    assert first == same != swapped
+def test_native_code_reads_nothing_that_its_digest_leaves_out():
+    def module_of(file):
+        return ".".join(file.relative_to(ROOT).with_suffix("").parts)
+
+    every_file = set(Path(ROOT, *NATIVE.split(".")).rglob("*.py"))
+    left_out = tuple(f"{module_of(file)}." for file in every_file - set(compiled_sources()))
+    from_outside = set()
+    for file in every_file:
+        tree = ast.parse(file.read_text(encoding="utf-8"))
+        imported = imported_names(tree)
+        functions = list(filter(is_native_code, ast.walk(tree)))
+        if file not in compiled_sources():
+            assert not functions, file
+            continue
+        assert not [name for name in imported.values() if f"{name}.".startswith(left_out)], file
+        statements = (statement for function in functions for statement in function.body)
+        nodes = (node for statement in statements for node in ast.walk(statement))
+        read = {imported.get(node.id, "") for node in nodes if isinstance(node, ast.Name)}
+        from_outside |= {name for name in read if name.startswith("cp_queens")}
+    assert {name for name in from_outside if not name.startswith(NATIVE)} == {
+        "cp_queens.expressions.tree.Op"
+    }
 
 
 def flip_a_bit(content):
@@ -136,7 +133,7 @@ def test_a_damaged_file_is_compiled_again_and_mended(fresh, tmp_path, suffix, da
     file.write_bytes(damage(file.read_bytes()))
     for hits in (0, 1):
         double = fresh().double
-        assert (double(21), len(double.stats.cache_hits)) == (42, hits)
+        assert (double(21), len(double.dispatcher.stats.cache_hits)) == (42, hits)
 
 
 def test_old_code_does_not_pile_up(fresh, tmp_path):
@@ -158,38 +155,36 @@ def test_a_full_disk_leaves_no_stale_code_in_use(fresh, tmp_path):
         f"sys.path.append({str(tmp_path)!r})\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024))\n"
         "import near\n"
+        "from cp_queens.engines.first_run import compile_first\n"
+        "compile_first()\n"
         "print(near.double(5))",
         NUMBA_CACHE_DIR=str(tmp_path / "cache"),
         PYTHONDONTWRITEBYTECODE="1",
     )
-    assert (done.stdout, done.stderr) == ("15\n", "")
+    assert (done.stdout, "Error" in done.stderr) == ("15\n", False)
     assert fresh("2 * x", "3 * x").double(5) == 15
 
 
-@pytest.mark.parametrize(
-    "missing",
-    [
-        "del caching.CompileResultCacheImpl",
-        "del codegen.JITCodeLibrary",
-    ],
-)
-def test_a_numba_without_our_private_hooks_still_compiles(missing, fresh, tmp_path):
+def test_a_numba_without_the_hook_for_helpers_still_compiles(fresh, tmp_path):
     fresh()
     done = python(
         "import sys\n"
-        "from numba.core import caching, codegen\n"
+        "from numba.core import codegen\n"
         f"sys.path.append({str(tmp_path)!r})\n"
-        f"{missing}\n"
+        "del codegen.JITCodeLibrary\n"
         "import near\n"
-        "print(near.kernel(near.far.Pair(1, 7)))",
+        "from cp_queens.engines.first_run import compile_first\n"
+        "compile_first()\n"
+        "print(near.with_a_helper(7))",
         NUMBA_CACHE_DIR=str(tmp_path / "cache"),
     )
-    assert (done.stdout, done.stderr) == ("220\n", "")
+    assert done.stdout == "8\n"
     assert list(tmp_path.rglob("*.nbc"))
 
 
+@pytest.mark.slow
 def test_the_notice_comes_once_and_says_how_long(tmp_path):
-    code = "from cp_queens import *; count(8); list(solve(99, limit=1))"
+    code = "from cp_queens import *; count(8, time_limit=60); list(solve(99, limit=1))"
     done = python(code, NUMBA_CACHE_DIR=str(tmp_path))
     assert len(list(tmp_path.rglob("*.nbc"))) >= 2
     assert (done.stderr.count("Compiling"), done.stderr.count("half a minute")) == (1, 1)
@@ -201,8 +196,8 @@ def test_an_optimum_and_its_ties_need_one_kernel_with_rules(cost):
     done = python(
         "from cp_queens import optimize\n"
         "from cp_queens.engines.native.rows.kernel import search\n"
-        f"optimize(9, minimize={cost!r}, engine='backtrack', all=True)\n"
-        "print(sum(str(types[1]) != 'none' for types in search.signatures))"
+        f"optimize(9, minimize={cost!r}, engine='backtrack', all=True, time_limit=60)\n"
+        "print(sum(str(types[1]) != 'none' for types in search.dispatcher.signatures))"
     )
     assert done.stdout == "1\n"
 

@@ -14,10 +14,17 @@ from helpers import is_classic_solution, listed
 
 from cp_queens import GridProblem, Problem, count, optimize
 from cp_queens.engines.native import bits
-from cp_queens.engines.native.jit.compiling import IS_INTERPRETED
 from cp_queens.engines.native.jit.words import bits_of, lowest_index, popcount
+from cp_queens.engines.native.rows import propagators as row_propagators
 from cp_queens.engines.native.rows.plan import RowPlan, RowSearch
+from cp_queens.engines.native.rows.propagators.intervals import RowIntervals
+from cp_queens.engines.native.rows.propagators.sums import LagrangianSums
+from cp_queens.engines.native.squares import propagators as square_propagators
 from cp_queens.engines.native.squares.plan import SquarePlan, SquareSearch
+from cp_queens.engines.native.squares.propagators.covers import Covers
+from cp_queens.engines.native.squares.propagators.expressions import Expressions
+from cp_queens.engines.native.squares.propagators.quotas import Quotas
+from cp_queens.engines.native.squares.propagators.sums import Sums
 from cp_queens.engines.protocols import Effort, Job, Subproblem
 from cp_queens.model.lowering import lower
 from cp_queens.model.passes.linear import linear_expressions_as_counts
@@ -49,36 +56,45 @@ def columns(queens):
 
 
 class Case(NamedTuple):
+    propagator: object  # or None for what every kernel does
     problem: object
     holds: object  # of the queens' squares, in order
 
 
 CASES = {
     "forward checking": Case(
-        Problem(6), lambda queens: not any(attack(*pair) for pair in combinations(queens, 2))
+        None, Problem(6), lambda queens: not any(attack(*pair) for pair in combinations(queens, 2))
     ),
-    "lagrangian sum": Case(ROOKS.require(f"{WEIGHT} <= 35"), lambda queens: weight(queens) <= 35),
+    "lagrangian sum": Case(
+        LagrangianSums, ROOKS.require(f"{WEIGHT} <= 35"), lambda queens: weight(queens) <= 35
+    ),
     "lagrangian sum with pairs": Case(
+        LagrangianSums,
         ROOKS.require("sum(abs(q[r] - q[r + 1]) for r in range(5)) + q[0] <= 9"),
         lambda queens: abs(np.diff(columns(queens))).sum() + queens[0][1] <= 9,
     ),
     "intervals": Case(
+        RowIntervals,
         ROOKS.require("max(q[0], q[1] * q[2]) + q[3] // 2 <= 3"),
         lambda s: max(s[0][1], s[1][1] * s[2][1]) + s[3][1] // 2 <= 3,
     ),
     "covers": Case(
+        Covers,
         GridProblem(5, queens=3, allow_attacks=True, dominate=True),
         lambda queens: all(any(attack(s, q) for q in queens) for s in squares(5)),
     ),
     "quotas": Case(
+        Quotas,
         GRID.require("sum(at(r, c) for r in range(2) for c in range(3)) == 2"),
         lambda queens: sum(r < 2 and c < 3 for r, c in queens) == 2,
     ),
     "square sums": Case(
+        Sums,
         GRID.require("sum(w[r][c] * at(r, c) for r in range(4) for c in range(4)) <= 9"),
         lambda queens: weight(queens) <= 9,
     ),
     "expressions": Case(
+        Expressions,
         GRID.require("(at(0, 0) + at(1, 2)) * (at(3, 3) + 2 * at(2, 0)) == 2"),
         lambda s: (((0, 0) in s) + ((1, 2) in s)) * (((3, 3) in s) + 2 * ((2, 0) in s)) == 2,
     ),
@@ -106,16 +122,26 @@ def square_node(plan, placed, closed):
     return set(model.squares(left)), [tuple(model.layout.queens(board)) for board in found]
 
 
+def test_each_propagator_has_a_case():
+    entered = {*row_propagators.PROPAGATORS, *square_propagators.PROPAGATORS}
+    assert entered == {case.propagator for case in CASES.values()} - {None}
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_a_propagator_removes_squares_but_no_solution(name):
-    (problem, holds), chance = CASES[name], random.Random(name)
+    propagator, problem, holds = CASES[name]
+    chance = random.Random(name)
     if isinstance(problem, Problem):
-        n, visit = problem.n, partial(row_node, RowPlan(lower(problem)))
+        plan = RowPlan(lower(problem))
+        in_use = plan.rules.propagators if plan.rules else []
+        n, visit = problem.n, partial(row_node, plan)
         boards = [tuple(enumerate(q)) for q in permutations(range(n))]
     else:
         plan = SquarePlan(Job(linear_expressions_as_counts(lower(problem))), with_cost=False)
+        in_use = plan.propagators
         n, visit = problem.rows, partial(square_node, plan)
         boards = list(combinations(squares(n), problem.queens))
+    assert propagator is None or propagator in map(type, in_use)
     solutions, useful = [board for board in boards if holds(board)], 0
     for _ in range(30):
         near = chance.choice(chance.choice([boards, solutions]))
@@ -141,7 +167,6 @@ def test_forward_checking_removes_just_what_is_attacked(seed):
         assert search.state.domains[3, r] == sum(1 << c for c in safe)
 
 
-@pytest.mark.skipif(not IS_INTERPRETED, reason="only compiled code can call these")
 def test_the_sign_bit_is_a_bit_like_any_other():
     word = np.int64(-(2**63) + 5)
     assert ([*bits_of(word)], popcount(word), lowest_index(word - 5)) == ([0, 2, 63], 3, 63)

@@ -1,1 +1,1 @@
-"""Compiling with Numba, and keeping the result."""
+"""Compiling with Numba, and keeping the result. Start reading at compiling.py."""

@@ -1,19 +1,21 @@
-"""Compiling with Numba: the decorators, and the notice that explains the wait.
+"""The decorators for native code, which is written so that it runs as plain Python too.
 
-Under NUMBA_DISABLE_JIT=1 all of it runs as plain Python, on NumPy's 64-bit integers.
+A *kernel* is a function that Python calls, and a *helper* is one that kernels call. Neither may
+allocate. Under NUMBA_DISABLE_JIT=1 the decorators do nothing.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import codegen, compiler, event, registry
+from numba.core import codegen, compiler
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
-from cp_queens.engines.native.jit.cache import keep_on_disk
-from cp_queens.observer import Observer
+from cp_queens.engines.native.jit.kernels import Kernel
+from cp_queens.engines.native.jit.plain import check_deadline
 
 Compilable = TypeVar("Compilable", bound=Callable[..., Any])
 Words: TypeAlias = NDArray[np.int64]
@@ -21,68 +23,16 @@ Floats: TypeAlias = NDArray[np.float64]
 
 IS_INTERPRETED = bool(numba.config.DISABLE_JIT)
 
-
-def cpu_features() -> list[str]:
-    """What Numba compiles for: this CPU, unless NUMBA_CPU_NAME says otherwise."""
-    return str(registry.cpu_target.target_context.codegen().magic_tuple()[2]).split(",")
-
-
-def compiled(function: Compilable) -> Compilable:
-    """Compile on first use, without the GIL, and keep the result on disk."""
-    # Compiled code allocates nothing, so it can do without reference counting (_nrt).
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, _nrt=False, error_model="numpy")(
-        function
-    )
-    if not IS_INTERPRETED:
-        keep_on_disk(dispatcher)
-    return cast(Compilable, dispatcher)
-
-
-_NOTICE = (
-    "Compiling the native search for this machine, which can take half a minute; "
-    "later runs reuse it."
-)
-_unsaid = [_NOTICE]  # it is said once in a process
-
-
-@contextmanager
-def announcing_compilation(observer: Observer) -> Iterator[None]:
-    """Explain the wait if anything in the block is not in the cache."""
-
-    def on_start(_: object) -> None:
-        with suppress(IndexError):
-            observer.notice(_unsaid.pop())
-
-    listener = event.RecordingListener()
-    listener.on_start = on_start
-    with event.install_listener("numba:compile", listener):
-        yield
-
-
-def inlined(function: Compilable) -> Compilable:
-    """A helper that is compiled as a part of each `compiled` function that calls it."""
-    return cast(Compilable, numba.njit(forceinline=True, **_HELPER)(function))
-
-
-def called(function: Compilable) -> Compilable:
-    """A large helper that would, if inlined, take the registers of its caller's loop."""
-    return cast(Compilable, numba.njit(forceinline=False, **_HELPER)(function))
-
-
-def pasted(function: Compilable) -> Compilable:
-    """A helper that returns a record, which Numba can do only by pasting it into its caller."""
-    return cast(Compilable, numba.njit(inline="always")(function))
-
-
-_HELPER: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_HELPER |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+# Code that allocates nothing can do without reference counting (_nrt).
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True}
 
 # Where Numba lacks these private hooks, compiling is only slower.
 if hasattr(getattr(codegen, "JITCodeLibrary", None), "_get_module_for_linking"):
 
     class _UnoptimizedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-        """Numba would optimise a helper and make its machine code, and again in each caller, and in
-        the caller's callers. Only the last of these is ever run."""
+        """Leaves a helper to be optimised as a part of its kernel. Numba would also optimise it and
+        make its machine code by itself, and again in each helper above it."""
 
         def _optimize_functions(self, module: Any) -> None:
             module.data_layout = self._codegen._data_layout
@@ -103,7 +53,43 @@ if hasattr(getattr(codegen, "JITCodeLibrary", None), "_get_module_for_linking"):
             library = _UnoptimizedLibrary(target_context.codegen(), "helper")
             super().__init__(typing_context, target_context, library, *rest)
 
-    _HELPER["pipeline_class"] = _HelperCompiler
+    _HELPER_OPTIONS["pipeline_class"] = _HelperCompiler
+
+INLINED_OPTIONS = {**_HELPER_OPTIONS, "forceinline": True}
 
 
-INLINED_OPTIONS = {"forceinline": True, **_HELPER}
+def compiled(function: Compilable) -> Compilable:
+    """Make a kernel. Once it is compiled it runs without the GIL, and it is kept on disk."""
+    if IS_INTERPRETED:
+        return function
+    return cast(Compilable, Kernel(numba.njit(nogil=True, **_OPTIONS)(function)))
+
+
+def inlined(function: Compilable) -> Compilable:
+    """Make a helper that is compiled as a part of each function that calls it."""
+    return _helper(function, INLINED_OPTIONS)
+
+
+def called(function: Compilable) -> Compilable:
+    """Make a large helper that would, if inlined, take the registers of its caller's loop."""
+    return _helper(function, {**_HELPER_OPTIONS, "forceinline": False})
+
+
+def pasted(function: Compilable) -> Compilable:
+    """Make a helper whose code Numba pastes into its caller before it compiles either. That is
+    slow to compile, but only such a helper can return a record."""
+    return cast(Compilable, register_jitable(inline="always", **_HELPER_OPTIONS)(function))
+
+
+def _helper(function: Compilable, options: dict[str, Any]) -> Compilable:
+    """Return a function that Python can call, and that compiled code calls as machine code."""
+    if IS_INTERPRETED:
+        return function
+
+    @wraps(function)
+    def as_plain_python(*arguments: Any) -> Any:
+        check_deadline()  # every long loop calls some helper
+        return function(*arguments)
+
+    overload(as_plain_python, jit_options=options, strict=False)(lambda *types: function)
+    return cast(Compilable, as_plain_python)

@@ -4,14 +4,19 @@ A mask is a signed word, so bit 63 is its sign: `mask - 1` and `mask > 0` are wr
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.extending import intrinsic
+from numba.extending import lower_builtin, type_callable
 
-from cp_queens.engines.native.jit.compiling import IS_INTERPRETED, inlined
+from cp_queens.engines.native.jit.compiling import inlined
+from cp_queens.engines.native.jit.plain import check_deadline
+
+OnAWord: TypeAlias = Callable[[int], int]
+
+_ALL_BITS = 2**64 - 1
 
 
 def as_word(mask: int) -> int:
@@ -19,27 +24,43 @@ def as_word(mask: int) -> int:
     return mask - (mask >> 63 << 64)
 
 
-def _on_a_word(emit: Callable[[Any, Any], Any], plain: Any = None) -> Callable[[Any], int]:
-    """One instruction. `plain` does the same to the word's 64 bits in Python."""
+def _one_instruction(emit: Callable[[Any, Any], Any]) -> Callable[[OnAWord], OnAWord]:
+    """Decorate a function of one word, to which `emit` gives its form in machine code."""
 
-    def typer(_: object, word: object) -> tuple[Any, Any]:
-        return numba.int64(numba.int64), lambda _, builder, __, args: emit(builder, args[0])
+    def register(function: OnAWord) -> OnAWord:
+        signature = numba.int64(numba.int64)
+        type_callable(function)(lambda context: lambda word: signature)
+        lower_builtin(function, numba.int64)(lambda _, builder, __, args: emit(builder, args[0]))
+        return function
 
-    if IS_INTERPRETED:
-        return lambda word: cast(int, np.uint64(plain(int(word) % 2**64)).astype(np.int64))
-    return cast(Callable[[Any], int], intrinsic(typer))
+    return register
 
 
-popcount = _on_a_word(lambda builder, word: builder.ctpop(word), int.bit_count)
-lowest_index = _on_a_word(
-    lambda builder, word: builder.cttz(word, ir.IntType(1)(0)),
-    lambda word: (word & -word or 2**64).bit_length() - 1,
-)
-# Numba takes signed overflow to be impossible, so its own `word - 1` is wrong for bit 63.
-without_lowest = _on_a_word(
-    lambda builder, word: builder.and_(word, builder.sub(word, word.type(1))),
-    lambda word: word & word - 1,
-)
+def _typed(number: int) -> int:
+    """Return a NumPy word, so that plain Python too shifts it into the sign bit."""
+    return cast(int, np.int64(number))
+
+
+@_one_instruction(lambda builder, word: builder.ctpop(word))
+def popcount(word: int) -> int:
+    """Return the number of set bits."""
+    return _typed((int(word) & _ALL_BITS).bit_count())
+
+
+@_one_instruction(lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
+def lowest_index(word: int) -> int:
+    """Return the index of the lowest set bit, or 64 if there is none."""
+    check_deadline()  # for the loops that call no helper
+    bits = int(word) or 2**64
+    return _typed((bits & -bits).bit_length() - 1)
+
+
+@_one_instruction(lambda builder, word: builder.and_(word, builder.sub(word, word.type(1))))
+def without_lowest(word: int) -> int:
+    """Return the word without its lowest set bit. Numba takes signed overflow to be impossible, so
+    its own `word & word - 1` is wrong for bit 63."""
+    bits = int(word) & _ALL_BITS
+    return _typed(as_word(bits & (bits - 1)))
 
 
 @inlined

@@ -6,7 +6,8 @@ import numpy as np
 
 from cp_queens.engines.native import bits
 from cp_queens.engines.native.intervals import new_intervals
-from cp_queens.engines.native.jit.compiling import Floats, Words, announcing_compilation
+from cp_queens.engines.native.jit.compiling import Floats, Words
+from cp_queens.engines.native.jit.kernels import loading
 from cp_queens.engines.native.particles import kernel
 from cp_queens.engines.native.particles.kernel import Constraints, Particles, Shorts
 from cp_queens.engines.native.particles.tables import (
@@ -162,8 +163,8 @@ def _make_constraints(sets: SetModel) -> Constraints | None:
 
 
 def load(model: Model, observer: Observer) -> ParticleTree:
-    """Return a model's tree, with all that it needs compiled."""
-    with announcing_compilation(observer):
+    """Return a model's tree, with all that it needs loaded."""
+    with loading(observer):
         tree = ParticleTree(model)
         tree.thinned(tree.root, np.zeros(1), 1, np.random.default_rng(0))
     return tree

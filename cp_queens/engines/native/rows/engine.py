@@ -1,11 +1,10 @@
 """The `backtrack` engine on rows: it splits a job into subproblems, and searches each."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
-from cp_queens.engines.native.jit.compiling import announcing_compilation
+from cp_queens.engines.native.jit.kernels import loading, warm_up
 from cp_queens.engines.native.optimizer import BranchAndBound
 from cp_queens.engines.native.rows.border import border_subproblems
 from cp_queens.engines.native.rows.plan import (
@@ -18,7 +17,7 @@ from cp_queens.engines.native.rows.plan import (
 from cp_queens.engines.native.rows.restarts import listing_search, may_restart, wants_restarts
 from cp_queens.engines.native.rows.rules import SortedConstraints
 from cp_queens.engines.native.rows.tables import OpenBoard
-from cp_queens.engines.native.rows.terms import compile_tabulation
+from cp_queens.engines.native.rows.terms import load_tabulation
 from cp_queens.engines.protocols import Batches, Effort, Job, RowSplitter, Subproblem, Tallies
 from cp_queens.expressions.tree import Node
 from cp_queens.model.model import Model
@@ -97,32 +96,32 @@ def _largest_share(job: Job) -> float:
 
 
 def load(job: Job, observer: Observer) -> type[RowBacktrack]:
-    """Compile what listing or counting the job's boards needs, and return the engine."""
-    _compile_for(job, None, observer)
+    """Load what listing or counting the job's boards needs, and return the engine."""
+    _load_kernels(job, None, observer)
     return RowBacktrack
 
 
 def load_optimizer(job: Job, observer: Observer) -> Callable[[Job], BranchAndBound]:
-    """Compile what finding the job's best board needs, and return the engine."""
-    _compile_for(job, job.model.cost, observer)
+    """Load what finding the job's best board needs, and return the engine."""
+    _load_kernels(job, job.model.cost, observer)
     return lambda job: BranchAndBound(RowPlan(job.model, job.model.cost))
 
 
-def _compile_for(job: Job, cost: Node | None, observer: Observer) -> None:
-    """Compile only the variant of the kernel that the job needs."""
+def _load_kernels(job: Job, cost: Node | None, observer: Observer) -> None:
+    """Load only the variant of the kernel that the job needs."""
     variant = None
-    with announcing_compilation(observer):
+    with loading(observer):
         if job.model.expressions or cost:
-            compile_tabulation()
+            load_tabulation()
             constraints = SortedConstraints(OpenBoard(job.model), cost)
             if constraints.wide or (constraints.has_narrow_pairs and may_restart(job)):
                 variant = variant_for(constraints)
-        _compile(variant)
+        _run_tiny(variant)
 
 
-@cache
-def _compile(variant: KernelVariant | None) -> None:
-    """Compile one variant of the kernel, or the one without rules, by running it on one square."""
+@warm_up
+def _run_tiny(variant: KernelVariant | None) -> None:
+    """Load one variant of the kernel, or the one without rules, by running it on one square."""
     plan = RowPlan(Model(RowLayout(1)))
     if variant:
         constraints = SortedConstraints(plan.open_board, None)

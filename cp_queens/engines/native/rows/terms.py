@@ -6,6 +6,7 @@ import numpy as np
 
 from cp_queens.engines.native.interpreter import UNDEFINED, Program, assemble, value_of
 from cp_queens.engines.native.jit.compiling import Words, compiled
+from cp_queens.engines.native.jit.kernels import warm_up
 from cp_queens.engines.native.rows.tables import OpenBoard
 from cp_queens.expressions.tree import Node, Op, postorder
 
@@ -75,8 +76,9 @@ class Terms:
             yield np.where(values == UNDEFINED, term.low, values)
 
 
-def compile_tabulation() -> None:
-    """Compile the tabulation now, by running it on no terms."""
+@warm_up
+def load_tabulation() -> None:
+    """Load the kernel that tabulates, by running it on no terms."""
     no_rows, no_tables = np.empty((0, 2), np.int64), np.empty((0, 0, 0), np.int64)
     _tabulate(assemble([], [], {}), np.empty(0, np.int64), no_rows, no_tables)
 

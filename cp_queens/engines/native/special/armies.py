@@ -7,13 +7,13 @@ This file breaks the symmetry and makes the boards. The search is in line_colour
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import combinations, islice, product
 
 import numpy as np
 
 from cp_queens.engines.native import bits
-from cp_queens.engines.native.jit.compiling import Words, announcing_compilation
+from cp_queens.engines.native.jit.compiling import Words
+from cp_queens.engines.native.jit.kernels import loading, warm_up
 from cp_queens.engines.native.special.line_colouring import Lines, new_stack, search
 from cp_queens.engines.protocols import Bounds, Effort, Incumbent, Job
 from cp_queens.expressions.tree import Op
@@ -235,13 +235,13 @@ def _families(lines: list[frozenset[int]]) -> list[int]:
 
 
 def load_optimizer(job: Job, observer: Observer) -> type[ArmyOptimizer]:
-    """Compile the kernel, and return the engine."""
-    with announcing_compilation(observer):
-        _compile()
+    """Load the kernel, and return the engine."""
+    with loading(observer):
+        _run_tiny()
     return ArmyOptimizer
 
 
-@cache
-def _compile() -> None:
+@warm_up
+def _run_tiny() -> None:
     lines = Lines(np.ones((1, 1), np.int64), np.zeros(1, np.int64))
     search(lines, new_stack(lines, 2), 0, 0, 0)

@@ -1,4 +1,4 @@
-"""One step of the counting search on many boards at once, written as LLVM vector code.
+"""One step of the counting search on many boards at once, in Python and as LLVM vector code.
 
 A partial board is four 32-bit masks, seen from the row that is to be filled next:
 
@@ -14,19 +14,23 @@ No branch depends on a single board. Only the packing has forms that are specifi
 which has room for sixteen lanes, and to AVX2.
 """
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, TypeAlias
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import lower_builtin, type_callable
+from numpy.typing import NDArray
 
-from cp_queens.engines.native.jit.compiling import cpu_features
+from cp_queens.engines.native.jit.cache import cpu
+from cp_queens.engines.native.jit.plain import check_deadline
 
-HAS_AVX2 = "+avx2" in cpu_features()
-LANES = 16 if "+avx512f" in cpu_features() else 8
+Lanes: TypeAlias = NDArray[np.int32]
+
+_FEATURES = cpu()[2].split(",")
+HAS_AVX2 = "+avx2" in _FEATURES
+LANES = 16 if "+avx512f" in _FEATURES else 8
 BLOCK = 256  # boards that a depth collects before the search goes down to it
 CAPACITY = 2 * BLOCK + LANES
 LOOKAHEAD = 3
@@ -37,6 +41,48 @@ PACKINGS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable
 _WORD, _INDEX = ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, LANES)
 _ZERO = _VECTOR([0] * LANES)
+
+
+def step(
+    stacks: Lanes,
+    plan: Lanes,
+    packings: Lanes,
+    plan_at: int,
+    read_at: int,
+    live: int,
+    parents_at: int,
+    children_at: int,
+) -> tuple[int, int]:
+    """Advance the first `live` of the boards at `read_at`, or LANES of them if there are more.
+    Return where the two stacks now end. The rest of this file is the same as machine code.
+
+    The plan gives, for each of the next open rows, how far down it is and which squares it has.
+    """
+    check_deadline()
+    fields = stacks.view(np.uint32)
+    ahead = plan.view(np.uint32)[plan_at : plan_at + 2 * LOOKAHEAD].reshape(-1, 2).tolist()
+    for at in range(read_at, read_at + min(live, LANES)):
+        columns, left, right, untried = fields[_board_at(at)].tolist()
+        queen = untried & -untried
+        if untried != queen:
+            fields[_board_at(parents_at)] = columns, left, right, untried ^ queen
+            parents_at += 1
+        seen_from_row = []
+        for down, allowed in ahead:
+            seen_left = (left | queen) << down & 0xFFFFFFFF
+            seen_right = (right | queen) >> down
+            squares = allowed & ~(columns | queen | seen_left | seen_right)
+            if not squares:
+                break
+            seen_from_row.append((columns | queen, seen_left, seen_right, squares))
+        if len(seen_from_row) == LOOKAHEAD:
+            fields[_board_at(children_at)] = seen_from_row[0]
+            children_at += 1
+    return parents_at, children_at
+
+
+def _board_at(index: int) -> slice:
+    return slice(index, index + 4 * CAPACITY, CAPACITY)
 
 
 class _Emitter:
@@ -93,6 +139,7 @@ class _Emitter:
         return self._builder.call(function, operands)
 
 
+@lower_builtin(step, *[numba.types.Array] * 3, *[numba.int64] * 5)  # type: ignore[untyped-decorator]
 def _emit_step(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     stacks, plan, packings = (
         context.make_array(kind)(context, builder, array).data
@@ -110,7 +157,7 @@ def _emit_step(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     queen = builder.and_(untried, builder.sub(_ZERO, untried))
     rest = builder.xor(untried, queen)
 
-    # The plan gives, for each of the next open rows, how far down it is and which squares it has.
+    # Each child needs a square in each of the next rows.
     taken = builder.or_(columns, queen)
     all_left, all_right = builder.or_(left, queen), builder.or_(right, queen)
     seen_from_row = []
@@ -130,13 +177,13 @@ def _emit_step(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     return context.make_tuple(builder, signature.return_type, (parents_end, children_end))
 
 
-def _type_step(
-    _: Any, stacks: Any, plan: Any, packings: Any,
-    plan_at: Any, read_at: Any, live: Any, parents_at: Any, children_at: Any,
-) -> tuple[Any, Any]:  # fmt: skip
-    ends = numba.types.UniTuple(numba.int64, 2)
-    return ends(stacks, plan, packings, *[numba.int64] * 5), _emit_step
+@type_callable(step)  # type: ignore[untyped-decorator]
+def _type_step(context: Any) -> Any:
+    def signature(
+        stacks: Any, plan: Any, packings: Any,
+        plan_at: Any, read_at: Any, live: Any, parents_at: Any, children_at: Any,
+    ) -> Any:  # fmt: skip
+        ends = numba.types.UniTuple(numba.int64, 2)
+        return ends(stacks, plan, packings, *[numba.int64] * 5)
 
-
-step = cast(Callable[..., tuple[int, int]], intrinsic(_type_step))
-"""Advance the first `live` of the boards at `read_at`. Return where the two stacks now end."""
+    return signature

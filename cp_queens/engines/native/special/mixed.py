@@ -4,14 +4,14 @@ The pieces are placed one after another, those of a group on rising squares. Eac
 open squares to every group, and the last is not placed at all: its open squares are counted.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cp_queens.engines.native import bits
-from cp_queens.engines.native.jit.compiling import Words, announcing_compilation, compiled
+from cp_queens.engines.native.jit.compiling import Words, compiled
+from cp_queens.engines.native.jit.kernels import loading, warm_up
 from cp_queens.engines.native.jit.words import lowest_index, popcount, without_lowest
 from cp_queens.engines.protocols import Effort, Job, Subproblem, Tallies, split_on_first_piece
 from cp_queens.model.constraints import AnyConstraint, AtMostOne, AtMostOneSide, exactly
@@ -150,13 +150,13 @@ def search(
 
 
 def load_tallier(job: Job, observer: Observer) -> type[MixedCounter]:
-    """Compile the kernel, and return the engine."""
-    with announcing_compilation(observer):
-        _compile()
+    """Load the kernel, and return the engine."""
+    with loading(observer):
+        _run_tiny()
     return MixedCounter
 
 
-@cache
-def _compile() -> None:
+@warm_up
+def _run_tiny() -> None:
     pair = np.zeros(2, np.int64)
     search(Masks(np.zeros((1, 1, 1), np.int64), pair), np.zeros((2, 1), np.int64), pair, -1, 0)

@@ -5,29 +5,30 @@ and lanes.py advances a whole vector of them at once. The search goes down to a 
 collected a block of boards, and back up when it has fewer.
 """
 
-from functools import cache
-from typing import TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
 
 from cp_queens.engines.native.jit.compiling import (
-    IS_INTERPRETED,
     Words,
-    announcing_compilation,
     compiled,
     inlined,
 )
+from cp_queens.engines.native.jit.kernels import loading, warm_up
 from cp_queens.engines.native.jit.words import popcount
 from cp_queens.engines.native.rows.border import border_subproblems
 from cp_queens.engines.native.rows.tables import OpenBoard
-from cp_queens.engines.native.special.lanes import BLOCK, CAPACITY, LANES, LOOKAHEAD, PACKINGS, step
+from cp_queens.engines.native.special.lanes import (
+    BLOCK,
+    CAPACITY,
+    LANES,
+    LOOKAHEAD,
+    PACKINGS,
+    Lanes,
+    step,
+)
 from cp_queens.engines.protocols import Effort, Job, RowSplitter, Subproblem, Tallies
 from cp_queens.model.model import Model
 from cp_queens.observer import Observer
 from cp_queens.problems.layout import RowLayout
-
-Lanes: TypeAlias = NDArray[np.int32]
 
 _MAX_SIZE = 32  # the width of a lane
 _ROWS_PER_CALL = 15  # the kernel cannot be stopped, so a call is kept to a few ticks
@@ -40,7 +41,7 @@ _PLAN = 2 * LOOKAHEAD  # the words that tell one depth about the next rows
 def applies(model: Model) -> bool:
     """Return whether the model is the classic board with at least half of its squares free. On a
     tighter one the choice of row matters more than the speed of a step."""
-    if IS_INTERPRETED or not model.is_classic or model.n > _MAX_SIZE:
+    if not model.is_classic or model.n > _MAX_SIZE:
         return False
     free = OpenBoard(model).free
     return bool(free.sum() >= free.size / 2)
@@ -170,12 +171,12 @@ def _write_plan(plan: Lanes, rows: Words, masks: Words, size: int) -> None:
 
 
 def load_tallier(job: Job, observer: Observer) -> type[VectorCounter]:
-    """Compile the kernel, and return the engine."""
-    with announcing_compilation(observer):
-        _compile()
+    """Load the kernel, and return the engine."""
+    with loading(observer):
+        _run_tiny()
     return VectorCounter
 
 
-@cache
-def _compile() -> None:
+@warm_up
+def _run_tiny() -> None:
     list(VectorCounter(Job(Model(RowLayout(1)), counting=True)).tally(Subproblem(), Effort()))

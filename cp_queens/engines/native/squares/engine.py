@@ -1,10 +1,9 @@
 """The `backtrack` engine on squares: it splits a job into subproblems, and searches each."""
 
 from collections.abc import Callable
-from functools import cache
 
 from cp_queens.engines.native import bits
-from cp_queens.engines.native.jit.compiling import announcing_compilation
+from cp_queens.engines.native.jit.kernels import loading, warm_up
 from cp_queens.engines.native.optimizer import BranchAndBound
 from cp_queens.engines.native.squares.branching import STOP
 from cp_queens.engines.native.squares.plan import (
@@ -95,22 +94,22 @@ def _share_without(moves: int, open_squares: int, needed: int) -> float:
 
 
 def load(job: Job, observer: Observer) -> type[SquareBacktrack]:
-    """Compile what listing or counting the job's boards needs, and return the engine."""
-    with announcing_compilation(observer):
-        _compile(needed_propagators(SquareRules(job.model, with_cost=False)))
+    """Load what listing or counting the job's boards needs, and return the engine."""
+    with loading(observer):
+        _run_tiny(needed_propagators(SquareRules(job.model, with_cost=False)))
     return SquareBacktrack
 
 
 def load_optimizer(job: Job, observer: Observer) -> Callable[[Job], BranchAndBound]:
-    """Compile what finding the job's best board needs, and return the engine."""
-    with announcing_compilation(observer):
-        _compile(needed_propagators(SquareRules(job.model, with_cost=True)))
+    """Load what finding the job's best board needs, and return the engine."""
+    with loading(observer):
+        _run_tiny(needed_propagators(SquareRules(job.model, with_cost=True)))
     return lambda job: BranchAndBound(SquarePlan(job, with_cost=True))
 
 
-@cache
-def _compile(propagators: tuple[type[SquarePropagator], ...]) -> None:
-    """Compile the kernel that has these propagators, by running it on one square."""
+@warm_up
+def _run_tiny(propagators: tuple[type[SquarePropagator], ...]) -> None:
+    """Load the kernel that has these propagators, by running it on one square."""
     layout = GridLayout(1, 1, frozenset(), (PieceGroup(QUEEN, "", 1),), 1, 1)
     plan = SquarePlan(Job(Model(layout)), with_cost=False)
     plan.use_propagators(propagators)

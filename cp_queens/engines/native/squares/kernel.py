@@ -8,7 +8,7 @@ from cp_queens.engines.native import bits
 from cp_queens.engines.native.jit.compiling import Words, compiled, inlined
 from cp_queens.engines.native.jit.words import bits_of
 from cp_queens.engines.native.squares.branching import STOP, list_moves
-from cp_queens.engines.native.squares.nodes import Limits, NodeStack, SearchNode, native_node_at
+from cp_queens.engines.native.squares.nodes import Limits, NodeStack, SearchNode, node_at
 from cp_queens.engines.native.squares.propagation import propagate
 from cp_queens.engines.native.squares.propagators import SquarePropagator
 from cp_queens.engines.native.squares.propagators.covers import Covers
@@ -38,7 +38,7 @@ def search(
     only_counts = len(found) == 0
     count = nodes = work = 0
     while depth != FINISHED and work < budget and (only_counts or count < len(found)):
-        node = native_node_at(stack, depth)
+        node = node_at(stack, depth)
         facts = node.facts
         work += facts.work + _WORK_PER_STEP + len(node.open)
         facts.work = 0
@@ -80,7 +80,7 @@ def search(
 @inlined
 def _make_move(stack: NodeStack, depth: int, node: SearchNode, move: int) -> None:
     """Make the node's child for a move, and rule the move out for the node itself."""
-    child = native_node_at(stack, depth + 1)
+    child = node_at(stack, depth + 1)
     bits.assign(stack.sets[depth + 1], stack.sets[depth])
     for quota in range(len(node.quotas)):
         stack.quotas[depth + 1, quota] = node.quotas[quota]

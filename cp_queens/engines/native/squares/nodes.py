@@ -69,6 +69,7 @@ class NodeStack(NamedTuple):
     words: int  # in a set of squares
 
 
+@pasted
 def node_at(stack: NodeStack, depth: int) -> SearchNode:
     """Return a view of the node at a depth. Changing it changes the stack."""
     row, words = stack.sets[depth], stack.words
@@ -80,9 +81,6 @@ def node_at(stack: NodeStack, depth: int) -> SearchNode:
         row[3 * words :],
         stack.quotas[depth],
     )
-
-
-native_node_at = pasted(node_at)
 
 
 def new_stack(
