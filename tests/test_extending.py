@@ -1,7 +1,7 @@
-"""The recipes of docs/architecture.md: one new piece of code and one table entry each."""
+"""The recipes of docs/architecture.md and docs/propagators.md: some code and one entry each."""
 
 from dataclasses import replace
-from itertools import permutations
+from itertools import combinations, permutations, product
 from math import gcd
 
 import numpy as np
@@ -10,8 +10,10 @@ from helpers import ENGINES, ROOT, brute_force, classes, listed, walked_solution
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cp_queens import InputError, Problem, check, compare, count, load, optimize, solve
-from cp_queens.engines import catalog
+from cp_queens import GridProblem, InputError, Problem, check, compare, count, load, optimize, solve
+from cp_queens.engines import catalog, first_run
+from cp_queens.engines.native.rows import propagators as row_propagators
+from cp_queens.engines.native.squares import propagators as square_propagators
 from cp_queens.engines.protocols import RowSplitter
 from cp_queens.expressions import build, named_rules
 from cp_queens.expressions.context import Function
@@ -167,3 +169,40 @@ def test_a_new_cp_engine_optimises_without_listing(monkeypatch):
 
     monkeypatch.setitem(catalog.ENGINES, "other", replace(catalog.ENGINES["cp"], lister=never))
     assert optimize(12, maximize="q[0]", engine="other").objective == 11
+
+
+@pytest.fixture
+def documented(monkeypatch):
+    """The propagators of the docs. Their kernels are in no cache, and run as plain Python."""
+    monkeypatch.setattr(first_run, "plain_seconds_left", 60)
+    text = (ROOT / "docs" / "propagators.md").read_text(encoding="utf-8")
+    scope = {}
+    for block in text.split("```py\n")[1:3]:
+        exec(block.split("```")[0], scope)
+    return scope
+
+
+def test_the_row_propagator_of_the_docs(documented, monkeypatch):
+    problem = Problem(6, variant="rooks").place(5, 2).require("(q[0] * q[1] + q[2]) % 5 == 1")
+    expected = [q for q in permutations(range(6)) if q[5] == 2 and (q[0] * q[1] + q[2]) % 5 == 1]
+    without = count(problem, engine="backtrack")
+    monkeypatch.setitem(row_propagators.PROPAGATORS, documented["LastRow"], 1.0)
+    assert listed(problem, engine="backtrack") == expected
+    assert count(problem, engine="backtrack").stats.nodes < without.stats.nodes
+
+
+def test_the_square_propagator_of_the_docs(documented):
+    rule = "(at(0, 0) + 2 * at(0, 1) + 4 * at(2, 2)) % 3 == 1"
+    problem = GridProblem(3, queens=3, allow_attacks=True).require(rule)
+    expected = sum(
+        (((0, 0) in s) + 2 * ((0, 1) in s) + 4 * ((2, 2) in s)) % 3 == 1
+        for s in combinations(product(range(3), repeat=2), 3)
+    )
+    without = count(problem, engine="backtrack")
+    square_propagators.PROPAGATORS.insert(-1, documented["LastSquare"])
+    try:
+        with_it = count(problem, engine="backtrack")
+    finally:
+        square_propagators.PROPAGATORS.remove(documented["LastSquare"])
+    assert with_it.value == without.value == expected
+    assert with_it.stats.nodes < without.stats.nodes

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cp_queens.engines.native import bits
-from cp_queens.engines.native.jit.compiling import Words, compiled, inlined
+from cp_queens.engines.native.jit.compiling import Words, compiled, inlined, pasted
 from cp_queens.engines.native.jit.words import lowest_index, popcount, without_lowest
 
 # What a look at the contested lines can find, besides the line to branch on.
@@ -77,17 +77,18 @@ def search(
 @inlined
 def _has_room(lines: Lines, stack: LineStack, node: int, needed: int) -> bool:
     """Set each army's spare, and return whether all have enough squares and can use their lines."""
-    smallest = 64 * stack.open.shape[2]
-    for army in range(len(stack.spare)):
-        squares = bits.size_of(stack.open[node, army])
+    open_squares = stack.open[node]
+    armies, words = open_squares.shape
+    smallest = 64 * words
+    for army in range(armies):
+        squares = bits.size_of(open_squares[army])
         stack.spare[army] = squares - needed
         smallest = min(smallest, squares)
-    if smallest < needed:
-        return False
-    for army in range(len(stack.spare)):
-        if not _can_use(lines, stack.claimed[node, army], stack.open[node, army], smallest):
-            return False
-    return True
+    has_room: bool = smallest >= needed
+    for army in range(armies):
+        claimed = stack.claimed[node, army]
+        has_room = has_room and _can_use(lines, claimed, open_squares[army], smallest)
+    return has_room
 
 
 @inlined
@@ -100,14 +101,15 @@ def _can_use(lines: Lines, claimed: Words, open_squares: Words, size: int) -> bo
         while word:
             line = 64 * w + lowest_index(word)
             word = without_lowest(word)
-            in_family = in_family + 1 if lines.family[line] == family else 1
+            is_same_family = lines.family[line] == family
+            in_family = 1 + in_family * is_same_family  # a branch would be mispredicted
             family = lines.family[line]
             if in_family > size or not bits.overlap(open_squares, lines.squares[line]):
                 return False
     return True
 
 
-@inlined
+@pasted  # as `inlined`, the search takes an eighth longer
 def _propagate(lines: Lines, stack: LineStack, node: int) -> int:
     """Give each army the lines that it cannot do without, and add up the losses on the others.
     Return the line that is most evenly and widely wanted, or _SETTLED, _CHANGED or _FAILED."""
@@ -116,10 +118,10 @@ def _propagate(lines: Lines, stack: LineStack, node: int) -> int:
     armies, words = open_squares.shape
     bits.clear(stack.losses)
     best, best_score = _SETTLED, 0
-    has_changed = False
+    has_changed = has_failed = False
     for w in range(len(contested)):
         word = contested[w]
-        while word:
+        while word and not has_failed:
             line = 64 * w + lowest_index(word)
             word = without_lowest(word)
             total = most = 0
@@ -140,8 +142,7 @@ def _propagate(lines: Lines, stack: LineStack, node: int) -> int:
                     if army != owner:
                         bits.remove_all(open_squares[army], lines.squares[line])
                         spare[army] -= on_line[army]
-                        if spare[army] < 0:
-                            return _FAILED
+                        has_failed |= spare[army] < 0
                 bits.discard(contested, line)
                 has_changed = True
             else:
@@ -149,18 +150,21 @@ def _propagate(lines: Lines, stack: LineStack, node: int) -> int:
                 score = (total - most) * most
                 if score > best_score:
                     best, best_score = line, score
+    if has_failed:
+        return _FAILED
     return _CHANGED if has_changed else best
 
 
 @inlined
 def _can_bear_losses(spare: Words, losses: Words) -> bool:
     """Return whether the armies together can spare what they must lose in each family."""
-    all_spare = worst = 0
+    all_spare = 0
     for army in range(len(spare)):
         all_spare += spare[army]
-    for family in range(len(losses)):
-        worst = max(worst, losses[family])
-    return worst <= all_spare
+    for family in range(len(losses)):  # noqa: SIM110 (Numba has no `all` of a generator)
+        if losses[family] > all_spare:
+            return False
+    return True
 
 
 @inlined
@@ -173,8 +177,8 @@ def _branch(stack: LineStack, node: int, line: int, squares: Words) -> None:
         if stack.spare[army] < stack.spare[poorest]:
             poorest = army
     bits.discard(stack.contested[node], line)
-    for child in range(node + armies - 1, node - 1, -1):  # the node itself is overwritten last
-        owner = (poorest + 1 + child - node) % armies
+    for offset in range(armies - 1, -1, -1):  # the node itself is overwritten last
+        child, owner = node + offset, (poorest + 1 + offset) % armies
         bits.assign(stack.contested[child], stack.contested[node])
         for army in range(armies):
             bits.assign(stack.claimed[child, army], stack.claimed[node, army])
