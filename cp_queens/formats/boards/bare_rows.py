@@ -42,8 +42,8 @@ def rows_in(line: int, text: str, context: BoardContext) -> list[BoardRow]:
         return [BoardRow("size", line, size, "digits" if text.isdigit() else "bare")]
     for separator, cells in possible_splits(text):
         if row := row_of_cells(line, cells, _style(text), context):
-            is_ruled = row.kind == "marks" and separator == "|"
-            return [row._replace(style="list") if is_ruled else row]
+            is_from_a_sheet = row.kind == "marks" and separator in (",", ";", "\t")
+            return [row._replace(style="bare") if is_from_a_sheet else row]
     return _packed_rows(line, text, context)
 
 
