@@ -16,7 +16,7 @@ from cp_queens.problems.board import Batch, Board, Square, as_batch, spaced
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.search.listing.boards import prepare
 from cp_queens.search.query import Query
-from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +122,7 @@ def record_local(engine: Engine, query: Query, limit: int, max_nodes: int, run: 
             if visit.is_new_solution:
                 found += 1
 
-    with Ending() as ending:
+    with CatchStop() as ending:
         run.check()
         tracer = prepare(engine, engine.entry.local_tracer, query, run)
         run.exhaust(visits(tracer), steps.append)
@@ -174,7 +174,7 @@ class _TreeRecorder:
         run = self._run
         run.found = 0
         root = Root(open_squares=[])
-        with Ending() as ending:
+        with CatchStop() as ending:
             run.check()
             tracer = prepare(engine, engine.entry.tracer, self._query, run)
             root = run.call(tracer.root)

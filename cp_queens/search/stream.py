@@ -9,7 +9,7 @@ from contextlib import closing
 from cp_queens.engines.protocols import Batches
 from cp_queens.observer import Observer
 from cp_queens.problems.board import Batch
-from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status, Stopped
 
 _GRACE = 0.3  # seconds that a slow reader gets, after a stop, for the boards already found
 
@@ -69,7 +69,7 @@ class Stream(ABC):
         self._run = run
         status: Status = "interrupted"  # if the reader leaves first
         try:
-            with Ending() as ending, closing(self._search(run)) as search:
+            with CatchStop() as ending, closing(self._search(run)) as search:
                 for batch in _in_parts(search, size, run):
                     self.count += len(batch)
                     run.found = self.count

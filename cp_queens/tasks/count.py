@@ -28,7 +28,7 @@ from cp_queens.search.counting.ledger import Ledger
 from cp_queens.search.counting.summaries import CountsByValue
 from cp_queens.search.counting.tallying import Counting, Workers
 from cp_queens.search.query import Query, model_of
-from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped, checked_seed
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status, Stopped, checked_seed
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, cross_check_keys
 from cp_queens.threads import thread_count
@@ -205,7 +205,7 @@ def count(
     counting = Counting(engines, query, workers, unique=unique)
     if scheduler is not None and jobs is not None:
         run.observer.notice("--jobs has no effect on a cluster; give each dask worker --nthreads.")
-    with Ending() as ending:
+    with CatchStop() as ending:
         ledger = _open_ledger(checkpoint, problem, counting, run)
         with closing(ledger):
             counting.count(ledger, run)
@@ -248,7 +248,7 @@ def _count_by(
     """Count the solutions for each value of the query's objective."""
     threads = thread_count(jobs)
     survey = CountsByValue(engines, query, threads, unique)
-    with Ending() as ending:
+    with CatchStop() as ending:
         survey.count(run)
     status = ending.status
     stats = run.stats()

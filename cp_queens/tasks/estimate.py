@@ -11,7 +11,7 @@ from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.chance.estimating import PRECISE, Estimator, Verdict
 from cp_queens.search.chance.runs import Runs, seed_or_fresh
 from cp_queens.search.query import Query, model_of
-from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, attributes
 from cp_queens.threads import thread_count
@@ -123,7 +123,7 @@ def estimate(
     jobs = thread_count(jobs)
     run = Run(time_limit, observer, "estimating")
     estimator = Estimator()
-    with Ending() as ending:
+    with CatchStop() as ending:
         query = Query(model_of(problem, run), problem=problem)
         runs = Runs(query, unique, seed, jobs, run)
         first = estimator.reach(PRECISE, runs, particles)

@@ -9,7 +9,7 @@ from cp_queens.problems.position import Position
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.problems.rules import Rule
 from cp_queens.search.conflict import ConflictSearch
-from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, attributes
 
@@ -80,7 +80,7 @@ def explain(
     run = Run(time_limit, observer, "explaining")
     problem = as_problem(problem)
     search = ConflictSearch(problem, run)
-    with Ending() as ending:
+    with CatchStop() as ending:
         search.explain()
     board = None
     if search.board is not None:

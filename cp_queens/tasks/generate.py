@@ -11,7 +11,7 @@ from cp_queens.puzzles.deductions import DIFFICULTIES
 from cp_queens.puzzles.making import Made
 from cp_queens.puzzles.recipe import Recipe, recipe_for
 from cp_queens.search.chance.runs import seed_or_fresh
-from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status
 from cp_queens.tasks import words
 
 _AFTER_GIVING_UP = {
@@ -135,7 +135,7 @@ def generate(
     seed = seed_or_fresh(seed)
     run = Run(time_limit, observer, "generating")
     made: list[Made] = []
-    with Ending() as ending:
+    with CatchStop() as ending:
         for index in range(count):
             run.found = index
             run.done = index / count

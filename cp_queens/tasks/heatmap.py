@@ -10,7 +10,7 @@ from cp_queens.problems.position import squares_text
 from cp_queens.problems.problem import AnyProblem, as_problem
 from cp_queens.search.counting.summaries import UsesOfSquares
 from cp_queens.search.query import Query, model_of
-from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, attributes
 from cp_queens.threads import thread_count
@@ -103,7 +103,7 @@ def heatmap(
     threads = thread_count(jobs)
     run = Run(time_limit, observer)
     survey = None
-    with Ending() as ending:
+    with CatchStop() as ending:
         model = model_of(problem, run)
         engines = auto.to_count(engine, model, "list every board")
         survey = UsesOfSquares(engines, Query(model, problem=problem), threads)

@@ -15,7 +15,7 @@ from cp_queens.puzzles.coaching import Coach, HintStep, as_puzzle, noun_of
 from cp_queens.puzzles.deductions import hardest_of
 from cp_queens.puzzles.oracle import Mistakes, find_mistakes
 from cp_queens.puzzles.sentences import about_mistakes
-from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Report, attributes
 
@@ -109,7 +109,7 @@ def hint(
     outcome: HintOutcome = "unfinished"
     found: list[HintStep] = []
     mistakes = Mistakes()
-    with Ending() as ending:
+    with CatchStop() as ending:
         solution = oracle.solution(problem, problem.constraints, run)
         if solution:
             coach = Coach(problem, problem.layout.queens(solution), run)

@@ -18,7 +18,7 @@ from cp_queens.search.counting.ledger import Ledger
 from cp_queens.search.counting.tallying import Counting, Workers
 from cp_queens.search.listing.finding import Finder
 from cp_queens.search.query import Query, model_of
-from cp_queens.search.run.run import Ending, Run, Status
+from cp_queens.search.run.run import CatchStop, Run, Status
 from cp_queens.threads import thread_count
 
 MAX_EXAMPLES = 5
@@ -53,7 +53,7 @@ class Completeness:
     def find_missing(self, run: Run) -> None:
         """Search for the solutions that the file lacks."""
         jobs = thread_count(None)
-        with Ending() as ending:
+        with CatchStop() as ending:
             self.missing = _total([marking.missing(run, jobs) for marking in self._markings])
         self.status = ending.status
 

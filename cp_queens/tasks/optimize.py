@@ -17,7 +17,7 @@ from cp_queens.search.comparing import crosscheck
 from cp_queens.search.comparing.crosscheck import CrossCheck
 from cp_queens.search.optimum import Best, OptimumSearch
 from cp_queens.search.query import Query, model_of
-from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped, checked_seed
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status, Stopped, checked_seed
 from cp_queens.tasks import words
 from cp_queens.tasks.result import Result, attributes, cross_check_keys
 from cp_queens.threads import thread_count
@@ -165,7 +165,7 @@ def optimize(
     best = Best(query, run, is_quiet=False)
     search = OptimumSearch(engines, query, best, run, threads)
     classes = None
-    with Ending() as ending:
+    with CatchStop() as ending:
         search.find(wants_all=all)
         if unique:
             classes = search.one_of_each_class()

@@ -27,7 +27,7 @@ from cp_queens.search.listing.boards import in_sorted_order
 from cp_queens.search.listing.finding import Finder
 from cp_queens.search.optimum import Best, OptimumSearch
 from cp_queens.search.query import Query, model_of
-from cp_queens.search.run.run import Ending, Run, Stats, Status
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status
 from cp_queens.tasks.export import as_cnf
 from cp_queens.tasks.result import Result, attributes
 from cp_queens.threads import thread_count
@@ -134,7 +134,7 @@ def prove(
     claim: Literal["count", "optimum"] = "optimum" if problem.objective else "count"
     with ProofFolder(output) as folder:
         run = Run(time_limit, observer, "finding the boards")
-        with Ending() as ending:
+        with CatchStop() as ending:
             encoding = as_cnf(problem, "a proof", run, with_cost=True)
             # The first file is written before the search, so that a full disk costs no work.
             folder.write("problem.toml", [write_toml(problem).encode()])

@@ -14,7 +14,7 @@ from cp_queens.puzzles import oracle
 from cp_queens.puzzles.bitboard import PlayState
 from cp_queens.puzzles.coaching import Coach, as_puzzle
 from cp_queens.puzzles.deductions import Deduction
-from cp_queens.search.run.run import Ending, Run, Status
+from cp_queens.search.run.run import CatchStop, Run, Status
 from cp_queens.tasks.solve import solve
 
 MAX_SOLUTIONS = 1000
@@ -48,7 +48,7 @@ def blank_puzzle(problem: AnyProblem, observer: Observer, name: str = "The puzzl
         as_puzzle(problem)
     except InputError:
         return BlankPuzzle(problem)
-    with Ending() as ending:
+    with CatchStop() as ending:
         if oracle.solution(problem, problem.constraints, Run(PATIENCE, observer)):
             return BlankPuzzle(problem)
     _end_if_interrupted(ending.status)
@@ -86,7 +86,7 @@ def walkthrough(problem: AnyProblem, observer: Observer, name: str = "The puzzle
     coach = Coach(problem, solutions[0], run)
     steps = []
     spread: list[list[Square]] = []
-    with Ending() as ending:
+    with CatchStop() as ending:
         for step in coach.deductions():
             steps.append(step)
         if not has_all:

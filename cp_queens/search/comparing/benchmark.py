@@ -18,7 +18,7 @@ from cp_queens.search.comparing.attempts import TASKS, EngineAttempt
 from cp_queens.search.comparing.differences import Difference
 from cp_queens.search.comparing.judging import disputes
 from cp_queens.search.query import Query, model_of
-from cp_queens.search.run.run import Ending, Run, Stats, Status, Stopped
+from cp_queens.search.run.run import CatchStop, Run, Stats, Status, Stopped
 
 RunStatus = Status | Literal["error"]
 
@@ -119,7 +119,7 @@ class Benchmark:
 
     def run(self, cases: Sequence[Case]) -> RunStatus:
         """Run every case. Return the status of the whole, which is the worst of its runs."""
-        with Ending() as ending:
+        with CatchStop() as ending:
             for number, case in enumerate(cases, 1):
                 title = case.name
                 if case.is_file:
@@ -206,7 +206,7 @@ class Benchmark:
         run = Run(self.time_limit, self.observer, activity)
         self.observer.progress(run.progress())  # a short run would never report by itself
         try:
-            with Ending() as ending:
+            with CatchStop() as ending:
                 TASKS[self.task].search(attempt, engines, query, self.jobs, run)
             attempt.status = ending.status
         except DisagreementError as error:
@@ -230,11 +230,11 @@ class Benchmark:
         if self.time_limit is not None and any(each.status != "complete" for each in attempts):
             limit = max(self.time_limit, 1)
         run = Run(limit, self.observer, f"{title}, checking the boards")
-        with Ending() as ending:
+        with CatchStop() as ending:
             found = disputes(self.task, problem, attempts, run)
             self.disputes += (Dispute(**vars(each), problem=name) for each in found)
         if ending.status != "timeout":
-            ending.pass_on()
+            ending.raise_again()
 
     def _failed(self, row: EngineRun, error: Exception) -> EngineRun:
         """Return a row marked with an error; but outside a batch, raise the error."""

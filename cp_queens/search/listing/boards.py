@@ -13,7 +13,7 @@ from cp_queens.problems.symmetry import MIRROR
 from cp_queens.search.listing.filtering import SolutionFilter
 from cp_queens.search.query import Query
 from cp_queens.search.run.ordered import in_order
-from cp_queens.search.run.run import Ending, Run
+from cp_queens.search.run.run import CatchStop, Run
 
 
 def prepare(engine: Engine, loader: Loader[Ability], query: Query, run: Run) -> Ability:
@@ -113,11 +113,11 @@ def by_mirroring(
 def _sorted_afterwards(batches: Batches) -> Batches:
     """Collect all the boards and yield them sorted; after a stop, those that were found."""
     found: list[Batch] = []
-    with Ending() as ending:
+    with CatchStop() as ending:
         found.extend(batches)
     if found:
         yield in_sorted_order(found)
-    ending.pass_on()
+    ending.raise_again()
 
 
 def in_sorted_order(batches: list[Batch]) -> Batch:

@@ -12,7 +12,7 @@ from cp_queens.problems.board import digest
 from cp_queens.search.listing.boards import listing
 from cp_queens.search.listing.race import Race
 from cp_queens.search.query import Query
-from cp_queens.search.run.run import Ending, Run, Stopped
+from cp_queens.search.run.run import CatchStop, Run, Stopped
 
 
 class Finder:
@@ -63,12 +63,12 @@ class Finder:
 
     def _by_race(self, run: Run) -> Batches:
         race = Race(self._engines, self.query, run, unique=self.unique, for_all=self._for_all)
-        with Ending() as ending:
+        with CatchStop() as ending:
             is_finished = race.decide()
         self.engine = race.leader
         if ending.status != "complete":
             yield from race.found
-            ending.pass_on()
+            ending.raise_again()
         elif not self.engine.is_complete:  # its boards must be checked, and it may yet give up
             race.abandon()
             yield from self._by_local_search(run)

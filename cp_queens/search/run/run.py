@@ -43,7 +43,7 @@ class Stopped(Exception):
         self.status = status
 
 
-class Ending:
+class CatchStop:
     """A context that catches Stopped. Afterwards, its `status` says how the block ended."""
 
     status: Status = "complete"
@@ -57,7 +57,7 @@ class Ending:
         self.status = error.status
         return True
 
-    def pass_on(self) -> None:
+    def raise_again(self) -> None:
         """Raise the stop again, if there was one, once what was found has been handed over."""
         if self.status != "complete":
             raise Stopped(self.status)
