@@ -69,7 +69,9 @@ class Scene:
         every_square = {square: number[region] for region in regions for square in region.members}
         scene.region_names = [region.name for region in regions]
         scene.tints = region_tints(every_square, len(regions))
-        for rule in problem.constraints if rules is None else rules:
+        if rules is None:
+            rules = problem.constraints
+        for rule in rules:
             if isinstance(rule, Place):
                 scene._place(rule, layout.groups)
             elif isinstance(rule, NoQueenOn):

@@ -87,7 +87,9 @@ def value_of(program: Program, expression: int, values: Words) -> int:
 @inlined
 def _apply(step: Instruction, operands: Words, values: Words) -> int:
     """Return the value of one instruction, whose operands are worked out."""
-    op, first, end = step.op, step.first, step.end
+    op = step.op
+    first = step.first
+    end = step.end
     a = int(values[operands[first, REGISTER]])
     if a == UNDEFINED:
         return UNDEFINED

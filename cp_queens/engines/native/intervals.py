@@ -179,7 +179,10 @@ def _narrow(intervals: Records[Interval], register: int, low: int, high: int) ->
 def _require_sum(
     constant: int, operands: Words, intervals: Records[Interval], low: int, high: int
 ) -> bool:
-    """No term may rise further above its least, or fall further below its most, than the sum."""
+    """Narrow the terms of a sum.
+
+    None may rise further above its least, or fall further below its most, than the sum does.
+    """
     least, most = _enclose_sum(constant, operands, intervals)
     may_rise, may_fall = high - least, most - low
     if may_rise < 0 or may_fall < 0:
@@ -200,7 +203,10 @@ def _require_sum(
 def _require_selection(
     op: int, operands: Words, intervals: Records[Interval], low: int, high: int
 ) -> bool:
-    """The test or the index must pick an item that can be the result. If only one can, it is."""
+    """Narrow a test or an index to the items that can be the result.
+
+    If only one can, narrow that item too.
+    """
     selector, items = operands[0, REGISTER], len(operands) - 1
     first, last = INFINITY, -INFINITY  # of the selector's values that pick such an item
     candidate = 0
@@ -221,7 +227,7 @@ def _require_selection(
 def _require_extreme(
     op: int, operands: Words, intervals: Records[Interval], low: int, high: int
 ) -> bool:
-    """No operand may lie beyond the result, and one of them must be the result."""
+    """Narrow the operands of MIN or MAX. None may lie beyond the result, and one must equal it."""
     floor, ceiling = (low, INFINITY) if op == Op.MIN or op == Op.ALL else (-INFINITY, high)
     # ALL and ANY may stop before they read an operand, unless their result says that they did not.
     reads_all = (op != Op.ALL or low == 1) and (op != Op.ANY or high == 0)

@@ -52,7 +52,7 @@ class CostPlan(Protocol):
 
     @property
     def dive_work(self) -> int:
-        """After so much work, a descent does better to start again elsewhere."""
+        """The work after which a descent does better to start again elsewhere."""
 
     @property
     def has_tight_bound(self) -> bool:
@@ -69,8 +69,10 @@ class CostPlan(Protocol):
 
 
 class BranchAndBound:
-    """The Optimizer. The proof and the descent are endless generators that take turns, and each
-    yields the work of its turn.
+    """Finds a best board by two searches.
+
+    The *proof* raises the lower bound, and the *descent*, a large neighbourhood search, lowers the
+    incumbent. They are endless generators that take turns, and each yields the work of its turn.
 
     Both may find a board, so it remembers those that it has offered. With more than
     `max_remembered` to offer, a descent is of no use, and only the proof goes on.
@@ -116,7 +118,10 @@ class BranchAndBound:
             yield self._bound
 
     def _is_descents_turn(self, proof_work: int, descent_work: int, useful_work: int) -> bool:
-        """The descent may do twice the work that has paid, and a share of the proof's besides."""
+        """Whether the descent goes next.
+
+        It may do twice the work that has paid so far, and a share of the proof's besides.
+        """
         if len(self._offered) >= self._max_remembered:
             return False
         if self._is_in_last_range and not self._plan.has_random_order:
@@ -214,7 +219,7 @@ class BranchAndBound:
             yield work + self._plan.work_per_unit // _CALLS_PER_UNIT
 
     def _raise_bound(self, bound: int) -> None:
-        """Raise it no further than the ceiling, since dearer boards may have been passed over."""
+        """Raise the lower bound, but not past the ceiling: dearer boards may have been skipped."""
         self._bound = max(self._bound, min(bound, self._limit + 1))
 
     def _offer(self, found: Batch) -> None:

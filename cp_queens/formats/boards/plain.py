@@ -90,7 +90,10 @@ def read_plain(lines: list[TextLine], context: BoardContext) -> Iterator[BoardRo
 def _as_row_of_a_table(
     row: BoardRow, line: TextLine, header: int, context: BoardContext
 ) -> BoardRow:
-    """Below a header, a row has no serial number, and cells with numbers are never prose."""
+    """Read a line below a header.
+
+    There a row has no serial number, and cells with numbers are never prose.
+    """
     if row.kind == "prose" and row.line > header and _NUMBER_CELL.search(str(row.cells)):
         raise unreadable(line.number, line.text, context)
     return row._replace(style="list")

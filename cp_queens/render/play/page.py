@@ -67,7 +67,9 @@ def play_page(puzzles: Sequence[Walkthrough], labels: Sequence[str] = ("",), not
         sentences.append("A square also belongs to any region that is named at its foot.")
     words = svg.escaped(" ".join(filter(None, sentences)))
 
-    blanks, answers, stored = [], [], []
+    blanks = []
+    answers = []
+    stored = []
     for number, (each, scene, label) in enumerate(zip(puzzles, scenes, labels, strict=True), 1):
         facts = svg.escaped(" · ".join(filter(None, [label, _caveat(each)])))
         caption = f"<b>{number if len(puzzles) > 1 else ''}</b><span>{facts}</span>"

@@ -247,7 +247,9 @@ def _check(
 ) -> tuple[bool, bool]:
     """Return whether the constraints may yet hold, and whether they hold on a whole board as it
     stands. Between calls, every variable has its full interval and the value 0."""
-    program, intervals, registers = constraints.program, constraints.intervals, constraints.values
+    program = constraints.program
+    intervals = constraints.intervals
+    registers = constraints.values
     for i in range(len(path)):
         variable, value = path[i] // len(values), values[path[i] % len(values)]
         registers[variable] = intervals[variable].low = intervals[variable].high = value

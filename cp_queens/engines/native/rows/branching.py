@@ -69,7 +69,7 @@ def _list_column(moves: Words, domains: Words, rows: int, column: int) -> int:
 
 @inlined
 def _line_with_two_squares(sizes: DomainSizes, failure_weights: Words) -> int:
-    """Return the one that has failed most often, or NO_LINE if no line has two squares."""
+    """Return the row or column with just two squares that has failed most often, or NO_LINE."""
     heaviest = -1  # the weight and the line, packed for a single `max`
     if sizes.row_squares == 2:
         heaviest = failure_weights[sizes.row] << 7 | sizes.row

@@ -35,7 +35,7 @@ class WideConstraints(NamedTuple):
     watches: Records[Watch]
 
     def for_a_search(self) -> "WideConstraints":
-        """Return the same, with a copy of all that a search changes."""
+        """Return these constraints with a copy of all that a search changes."""
         return self._replace(values=self.values.copy(), wanted=self.wanted.copy())
 
 

@@ -71,8 +71,9 @@ def _make_next_move(tables: RowTables, state: RowState, depth: int) -> int:
     """Place a queen by the next untried move at `depth`, count the node, and return her row."""
     move = state.moves[depth, state.tried[depth]]
     state.tried[depth] += 1
-    row, column = move >> 6 & 63, move & 63
-    state.status.nodes += depth + 1 >= len(state.given)
+    row, column = move >> 6 & 63, move & 63  # a move is 64 * row + column
+    if depth + 1 >= len(state.given):  # of the given moves, only the last is a node
+        state.status.nodes += 1
     state.status.work += _WORK_PER_NODE + (len(tables.allowed) - depth) * (1 + len(tables.regions))
     state.open_rows[depth + 1] = state.open_rows[depth] & ~(1 << row)
     state.open_columns[depth + 1] = state.open_columns[depth] & ~(1 << column)

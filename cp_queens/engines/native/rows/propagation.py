@@ -45,7 +45,9 @@ def propagate(
     if not is_alive:
         return False, sizes
 
-    status, constraints, open_rows = state.status, rules.constraints, state.open_rows[depth]
+    status = state.status
+    constraints = rules.constraints
+    open_rows = state.open_rows[depth]
     status.line = NO_LINE
     if depth > 0:
         constraints.values[row] = tables.columns[state.board[row]]

@@ -57,7 +57,8 @@ class SortedConstraints:
                 self.narrow.append(part)
             else:
                 self.wide.append(part)
-        self.required = range(1 if cost else 0, len(self.wide))
+        first_required = 1 if cost else 0
+        self.required = range(first_required, len(self.wide))
         self.origins = [origin_of.get(part, part) for part in self.wide]
         self.has_narrow_pairs = any(self.terms.width(part) == 2 for part in self.narrow)
 
@@ -96,8 +97,11 @@ class SortedConstraints:
             yield LimitedSum(total, limit, index)
 
     def _suits_multipliers(self, constraint: Node) -> bool:
-        """Return whether it reads enough rows. A constraint that fixes the cost always does, or
-        listing the tied optima would need another kernel to be compiled."""
+        """Return whether a sum reads enough rows for a Lagrangian bound to pay.
+
+        One that fixes the cost always does, or listing the tied optima would need another kernel to
+        be compiled.
+        """
         rows = self.terms.mask(constraint)
         cost = self.terms.open_board.model.cost
         if cost is not None and rows != 0 and rows == self.terms.mask(cost):
@@ -105,8 +109,11 @@ class SortedConstraints:
         return rows.bit_count() >= _MIN_SUM_ROWS
 
     def _suits_intervals(self, constraint: Node) -> bool:
-        """Return False for a constant, and for `a != b` where both vary: intervals cannot tell
-        that two values are equal until both are known."""
+        """Return whether interval reasoning can help with a constraint.
+
+        It cannot with a constant, nor with `a != b` where both vary, since it sees that they are
+        equal only once both are known.
+        """
         if constraint.op is Op.UNEQUAL and all(map(self.terms.mask, constraint.args)):
             return False
         return self.terms.mask(constraint) != 0

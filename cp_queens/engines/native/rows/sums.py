@@ -84,7 +84,7 @@ class TabulatedSum:
         return stride, on_the_diagonal % stride
 
     def weights(self, table: Words) -> Words:
-        """Return one of its tables as weights."""
+        """Return one of the sum's tables as weights."""
         return table << self._shift if self._shift >= 0 else table >> -self._shift
 
     def weight_limit(self, limit: int) -> int:

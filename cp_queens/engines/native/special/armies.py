@@ -70,7 +70,10 @@ def _reward(model: Model) -> int:
 
 
 class ArmyOptimizer:
-    """The Optimizer. Its lists of sets have a set of squares for each army."""
+    """Finds the largest equal armies.
+
+    Each of its lists of sets has a set of squares for each army.
+    """
 
     def __init__(self, job: Job) -> None:
         model, layout = job.model, job.model.layout

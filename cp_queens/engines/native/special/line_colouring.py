@@ -13,7 +13,9 @@ from cp_queens.engines.native.jit.compiling import Words, compiled, inlined, pas
 from cp_queens.engines.native.jit.words import lowest_index, popcount, without_lowest
 
 # What a look at the contested lines can find, besides the line to branch on.
-_SETTLED, _CHANGED, _FAILED = -1, -2, -3
+_SETTLED = -1
+_CHANGED = -2
+_FAILED = -3
 
 
 class Lines(NamedTuple):

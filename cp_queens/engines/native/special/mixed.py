@@ -49,7 +49,10 @@ class Masks(NamedTuple):
 
 
 class MixedCounter:
-    """The Tallier. It splits only once, on the square of the first piece."""
+    """Counts the positions of a few pieces.
+
+    It splits only once, on the square of the first piece.
+    """
 
     def __init__(self, job: Job) -> None:
         model, layout = job.model, job.model.layout

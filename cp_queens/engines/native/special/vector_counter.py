@@ -48,7 +48,7 @@ def applies(model: Model) -> bool:
 
 
 class VectorCounter(RowSplitter):
-    """The Tallier. Its first split is by the border, where symmetry saves most."""
+    """Counts the classic board. Its first split is by the border, where symmetry saves most."""
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
@@ -91,7 +91,9 @@ def count_boards(
 ) -> tuple[int, int]:
     """Return the number of solutions that have these queens, and of the queens placed to find it.
     `memory` gets a stack for each depth, and after them the plan."""
-    rows, masks, heights = scratch[0], scratch[1], scratch[2]
+    rows = scratch[0]
+    masks = scratch[1]
+    heights = scratch[2]
     size = _list_open_rows(allowed, queens, rows, masks)
     if size < 0:
         return 0, 0

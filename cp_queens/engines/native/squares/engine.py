@@ -68,7 +68,9 @@ class SquareBacktrack:
         root = search.root()
         if root is None or root.moves in ([], [STOP]):
             return None
-        node, moves, size = root.node, root.moves, self._plan.rules.size
+        node = root.node
+        moves = root.moves
+        size = self._plan.rules.size
         placed = tuple(bits.members(node.queens, size))
         closed = tuple(bits.members(~(node.open | node.queens), size))
         rest = 0.0

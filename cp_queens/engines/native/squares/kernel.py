@@ -47,7 +47,8 @@ def search(
         if facts.next_move < facts.moves:
             move = stack.moves[depth, facts.next_move]
             _make_move(stack, depth, node, move)
-            nodes += move != STOP
+            if move != STOP:
+                nodes += 1
             depth += 1
             continue
 

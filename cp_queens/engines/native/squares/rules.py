@@ -125,7 +125,10 @@ class SquareRules:
             self._sum_limits += [INFINITY, INFINITY]
 
     def _add_implied(self, counts: Iterable[Cardinality]) -> None:
-        """Cliques that must be full go first, to make a partition. Other ranges would not pay."""
+        """Add the implied counts that are exact, since other ranges would not pay.
+
+        Cliques that must be full go first, to make a partition.
+        """
         for count in counts:
             if isinstance(count, ExactlyOne):
                 self.cliques.append(count.literals)
@@ -153,7 +156,7 @@ class SquareRules:
         self._add_sums(sums)
 
     def _add_sums(self, sums: list[Cardinality | WeightedSum]) -> None:
-        """Keep the longest as sums. The rest are cheaper as expressions."""
+        """Keep the longest weighted sums as sums. The rest are cheaper as expressions."""
         writer = TreeWriter(self._layout)
         shortest = max(self._layout.rows, self._layout.columns) // 2
         for constraint in sorted(sums, key=lambda each: -len(each.literals)):

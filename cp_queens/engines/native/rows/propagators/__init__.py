@@ -20,10 +20,10 @@ class RowPropagator(Protocol):
         """Lay out the constraints that it handles, of which there may be none."""
 
     def parts(self) -> int:
-        """Return how many parts it has. The schedule runs each by itself."""
+        """Return how many parts the propagator has. The schedule runs each by itself."""
 
     def for_a_search(self) -> Self:
-        """Return the same, with a copy of every array that `propagate` changes."""
+        """Return the propagator with a copy of every array that `propagate` changes."""
 
     def propagate(self, node: RowNode, part: int) -> bool:
         """Remove squares that are in no solution. Return False if the node has no solution."""

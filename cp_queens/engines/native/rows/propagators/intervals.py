@@ -57,7 +57,9 @@ class RowIntervals(NamedTuple):
         return self._replace(intervals=copy(self.intervals))
 
     def propagate(self, node: RowNode, part: int) -> bool:
-        program, intervals, values = self.program, self.intervals, self.term_values
+        program = self.program
+        intervals = self.intervals
+        values = self.term_values
         domains, status = node.domains, node.status
 
         # Each term ranges over its values on the squares that its row has left.

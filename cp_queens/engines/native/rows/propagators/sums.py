@@ -74,7 +74,7 @@ class LagrangianSums(NamedTuple):
         return len(self.limits)
 
     def for_a_search(self) -> Self:
-        """Every depth starts with the multipliers of the root."""
+        """Return a copy for one search, in which every depth starts with the root's multipliers."""
         if not self.parts():
             return self
         diagonals = self.relaxation.diagonals
@@ -87,7 +87,9 @@ class LagrangianSums(NamedTuple):
         )
 
     def propagate(self, node: RowNode, part: int) -> bool:
-        relaxation, limit, status = self.relaxation, self.limits[part], node.status
+        relaxation = self.relaxation
+        limit = self.limits[part]
+        status = node.status
         spent = _set_costs(relaxation, self.weights[part], node)
         spent += _add_pairs(self.pairs, part, relaxation.costs, node)
         start = self.multipliers[part, node.parent]

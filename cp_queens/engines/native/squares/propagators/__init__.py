@@ -23,7 +23,7 @@ class SquarePropagator(Protocol):
         """Lay out the constraints that it handles, of which there may be none."""
 
     def for_a_search(self) -> Self:
-        """Return the same, with a copy of every array that `propagate` changes."""
+        """Return the propagator with a copy of every array that `propagate` changes."""
 
     def propagate(self, node: SearchNode, limits: Limits) -> bool:
         """Close squares that are in no solution, make due those that are in all, and narrow the

@@ -43,7 +43,10 @@ class Expressions(NamedTuple):
         return self._replace(intervals=copy(self.intervals), values=self.values.copy())
 
     def propagate(self, node: SearchNode, limits: Limits) -> bool:
-        program, inputs, intervals, values = self.program, self.inputs, self.intervals, self.values
+        program = self.program
+        inputs = self.inputs
+        intervals = self.intervals
+        values = self.values
         node.facts.work += 3 * len(inputs) + 4 * len(program.operands) + 10 * len(program.steps)
         is_decided = True
         for register in range(len(inputs)):
