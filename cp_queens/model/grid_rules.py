@@ -22,7 +22,7 @@ from cp_queens.model.constraints import (
     sum_at_most,
 )
 from cp_queens.problems.grid import GridProblem
-from cp_queens.problems.layout import GridLayout
+from cp_queens.problems.grid_layout import GridLayout
 
 MAX_TERMS = 2_000_000  # in the constraints for peace, and in those for domination
 

@@ -8,6 +8,7 @@ from cp_queens.errors import InputError, one_of, plural, quoted, whole_number
 from cp_queens.problems.base import BaseProblem, Fact
 from cp_queens.problems.board import Square, named_square
 from cp_queens.problems.formula import checked_data
+from cp_queens.problems.grid_layout import GridLayout
 from cp_queens.problems.groups import (
     ARMY_COLOURS,
     PEACES,
@@ -17,7 +18,6 @@ from cp_queens.problems.groups import (
     stated_groups,
     with_armies,
 )
-from cp_queens.problems.layout import GridLayout
 from cp_queens.problems.pieces import KING, QUEEN, VARIANTS
 from cp_queens.problems.regions import regions_in
 

@@ -12,7 +12,8 @@ from cp_queens.checker.boards import Checker
 from cp_queens.errors import InputError
 from cp_queens.problems.board import Batch, Board, as_batch, square_on_board
 from cp_queens.problems.grid import GridProblem
-from cp_queens.problems.layout import GridLayout, Layout
+from cp_queens.problems.grid_layout import GridLayout
+from cp_queens.problems.layout import Layout
 from cp_queens.problems.position import Placements, Position
 from cp_queens.problems.problem import AnyProblem, as_problem
 

@@ -19,7 +19,8 @@ from cp_queens.model.constraints import (
 from cp_queens.model.lowering import with_placed
 from cp_queens.model.model import Model
 from cp_queens.model.rewriting import TreeWriter
-from cp_queens.problems.layout import GridLayout, RowLayout
+from cp_queens.problems.grid_layout import GridLayout
+from cp_queens.problems.layout import RowLayout
 from cp_queens.problems.pieces import Piece, as_variant
 
 

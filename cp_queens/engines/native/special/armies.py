@@ -21,7 +21,7 @@ from cp_queens.model.constraints import AnyConstraint, AtMostOne, AtMostOneSide,
 from cp_queens.model.model import Model
 from cp_queens.model.sums import multiplied_out
 from cp_queens.observer import Observer
-from cp_queens.problems.layout import GridLayout
+from cp_queens.problems.grid_layout import GridLayout
 
 _WORK_PER_UNIT = 3 * 10**8  # in words read
 _WORK_PER_TICK = _WORK_PER_UNIT // 50

@@ -17,8 +17,8 @@ from cp_queens.engines.native.squares.rules import SquareRules
 from cp_queens.engines.protocols import Batches, Effort, Job, Subproblem, Tallies
 from cp_queens.model.model import Model
 from cp_queens.observer import Observer
+from cp_queens.problems.grid_layout import GridLayout
 from cp_queens.problems.groups import PieceGroup
-from cp_queens.problems.layout import GridLayout
 from cp_queens.problems.pieces import QUEEN
 
 _LARGEST_SHARE = 1 / 64  # of a job that is left in one subproblem, unless that is brief
