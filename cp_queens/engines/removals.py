@@ -72,7 +72,9 @@ class Removals:
 
     def _is_attacked(self, square: Square, queens: dict[int, int]) -> bool:
         attacks = self._model.piece.attacks
-        return any(attacks(queen, square, self._model.n) for queen in queens.items())
+        n = self._model.n
+        newest_first = reversed(queens.items())  # she is nearly always the one
+        return any(attacks(queen, square, n) for queen in newest_first)
 
     def _broken_rule(self, square: Square, queens: dict[int, int]) -> str | None:
         """Name a region or an expression that one more queen on the square would break."""

@@ -84,6 +84,8 @@ class Csp(RowSplitter):
 
     def _note(self, removed: Iterable[Square], queens: dict[int, int], left: Domains) -> str | None:
         """Say why squares were removed: by the `queens`, or else by arc consistency."""
+        if not self.model.constraints and self.job.settings.get("propagate") != "arc":
+            return None  # only attacks remove squares
 
         def by_arc_consistency(square: Square) -> str:
             if not self.model.constraints:  # then there is no rule to name

@@ -49,26 +49,15 @@ class Landscape:
 
     def moves_in(self, state: State, row: int) -> list[Move]:
         """Return the moves of a row's queen that do not raise the cost. To stay is one of them."""
-        attackers = self._attackers_in(state, row)
-        now = attackers[state.board[row]]
-        columns = [column for column in self.columns[row] if attackers[column] <= now]
-        return [Move(state.cost - now + attackers[column], row, column) for column in columns]
-
-    def all_moves_in(self, state: State, row: int) -> list[Move]:
-        """Return every move of a row's queen, even those that raise the cost."""
-        attackers = self._attackers_in(state, row)
-        without_her = state.cost - attackers[state.board[row]]
-        return [Move(without_her + attackers[column], row, column) for column in self.columns[row]]
-
-    def _attackers_in(self, state: State, row: int) -> list[int]:
-        """Return the number of attackers of each column of a row."""
-        # Attacks beyond the right edge land in the second third of the list, and those beyond the
-        # left edge, as negative indexes, in the last.
+        # The attackers of each column. Attacks beyond the right edge land in the second third of
+        # the list, and those beyond the left edge, as negative indexes, in the last.
         attackers = [0] * (3 * len(self.rows))
         for other_row, column in enumerate(state.board):
             for right in self.reach[row - other_row]:
                 attackers[column + right] += 1
-        return attackers
+        now = attackers[state.board[row]]
+        columns = [column for column in self.columns[row] if attackers[column] <= now]
+        return [Move(state.cost - now + attackers[column], row, column) for column in columns]
 
     def moves(self, state: State) -> list[Move]:
         """Return every move of one queen to another column that does not raise the cost."""

@@ -72,8 +72,9 @@ def _why_annealed(cost: int, tried: int, temperature: float, is_taken: bool) -> 
 
 def _why_she_stays(step: Visit, move: Move, space: Landscape) -> str:
     """Compare the square of a queen that stays with the best of the others in her row."""
-    moves = space.all_moves_in(State(step.board, step.cost), move.row)
-    others = [other for other in moves if other.column != move.column]
+    state = State(step.board, step.cost)
+    columns = [column for column in space.columns[move.row] if column != move.column]
+    others = [space.move(state, move.row, column) for column in columns]
     least = min(other.cost for other in others)
     best = [(other.row, other.column) for other in others if other.cost == least]
     squares = named(*best[:_MOST_SQUARES_NAMED])

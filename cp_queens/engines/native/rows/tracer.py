@@ -81,6 +81,8 @@ class BacktrackTracer:
 
     def _note(self, removed: list[Square], path: list[Square]) -> str | None:
         """Say which rules removed some squares, with queens on the `path` and the placed ones."""
+        if not self._job.model.constraints:  # then only attacks remove squares
+            return None
         queens = self._job.model.column_of | dict(path)
         return self._removals.note(removed, queens, lambda _: self._by_a_propagator)
 
