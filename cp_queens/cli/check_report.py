@@ -95,7 +95,7 @@ def _entries(
 ) -> list[dict[str, Any]]:
     """Return the JSON object of each board."""
     if isinstance(problem, GridProblem):
-        entries = _entries_with_squares(given, problem)
+        entries = _entries_with_squares(given)
     else:
         entries = _entries_with_columns(given, failures)
     for index, entry in enumerate(entries):
@@ -107,9 +107,7 @@ def _entries(
     return entries
 
 
-def _entries_with_squares(given: Placements, problem: GridProblem) -> list[dict[str, Any]]:
-    if problem.pieces and not given.groups:  # plain queens, which are the problem's one group
-        given = given._replace(codes=given.by_square(), by_row=False, groups=[*problem.pieces])
+def _entries_with_squares(given: Placements) -> list[dict[str, Any]]:
     return [{"squares": given.stated(index)} for index in range(len(given.codes))]
 
 
