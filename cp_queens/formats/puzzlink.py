@@ -13,8 +13,6 @@ from urllib.parse import unquote
 
 from cp_queens.errors import InputError, plural, quoted, shorten
 from cp_queens.formats.cells import COMMENT, TextLine, numbered_lines
-from cp_queens.formats.foreign.grid import grid_levels
-from cp_queens.formats.foreign.grid_finder import NoProblemError
 from cp_queens.formats.reading import Level, Reading, Request, connected_parts, regions_puzzle
 from cp_queens.formats.remarks import Remark, on_titles
 from cp_queens.formats.text import errors_at, line_numbers
@@ -47,19 +45,6 @@ def _neighbours(n: int) -> list[tuple[Square, Square] | None]:
 
 def is_address(text: str) -> bool:
     return bool(_ADDRESS.search(unquote(text)))
-
-
-def has_addresses(lines: Sequence[str]) -> bool:
-    """Look for an address and no grid, since beside a grid an address is only its title."""
-    others = [line for line in lines if not is_address(line)]
-    if len(others) == len(lines):
-        return False
-    try:
-        return not grid_levels("\n".join(others))
-    except NoProblemError:
-        return True
-    except InputError:  # there is a grid, with a fault
-        return False
 
 
 def address_levels(text: str) -> list[Level]:

@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,13 +16,15 @@ from cp_queens.cli.output import pick_format
 from cp_queens.cli.rule_options import RuleOptions
 from cp_queens.cli.runner import DISAGREEMENT, EXIT_CODES
 from cp_queens.errors import InputError, one_of
-from cp_queens.formats.board_file import READERS, BoardFile, Expected, open_boards
-from cp_queens.formats.load import INPUT_FORMATS
 from cp_queens.problems.grid import GridProblem
 from cp_queens.problems.problem import AnyProblem
 from cp_queens.search.run.run import Run
 from cp_queens.tasks.check import failures, solutions_among
 from cp_queens.tasks.marking import Completeness, Marking
+
+# The readers are imported inside the functions, so that other commands start without them.
+if TYPE_CHECKING:
+    from cp_queens.formats.board_file import BoardFile, Expected
 
 _FORMATS = ("text", "json")
 
@@ -59,6 +61,8 @@ def check_command(
         cpqueens check boards.txt --problem 4 --piece king=4
         cpqueens check answer.txt --problem examples/regions.txt
     """
+    from cp_queens.formats.board_file import open_boards
+
     format = pick_format(format, output, _FORMATS)
     if file == problem == "-":
         raise InputError("the boards and the problem cannot both come from standard input")
@@ -91,7 +95,7 @@ def check_command(
 
 
 def _check_each(
-    boards: BoardFile,
+    boards: "BoardFile",
     posed: AnyProblem | None,
     rules: RuleOptions,
     report: CheckReport,
@@ -128,8 +132,13 @@ def _split_input_formats(
 
     A name is for the boards if it can be, and otherwise for the problem.
     """
+    if not rules.input_format:
+        return None, rules
+    from cp_queens.formats.board_file import READERS
+    from cp_queens.formats.problem_readers import INPUT_FORMATS
+
     choices = dict.fromkeys([*READERS, *INPUT_FORMATS])
-    names = [one_of(name, choices, "input format") for name in rules.input_format or []]
+    names = [one_of(name, choices, "input format") for name in rules.input_format]
     # Alone beside --problem, essence names the problem's format; a solution in it needs no name.
     if has_problem and names == ["essence"]:
         return None, replace(rules, input_format=names)
@@ -140,8 +149,10 @@ def _split_input_formats(
     return None, replace(rules, input_format=names)
 
 
-def _expected(posed: AnyProblem | None, rules: RuleOptions) -> Expected:
+def _expected(posed: AnyProblem | None, rules: RuleOptions) -> "Expected":
     """Say what the boards should look like, which helps to read a file that leaves it open."""
+    from cp_queens.formats.board_file import Expected
+
     if isinstance(posed, GridProblem) and posed.pieces:
         layout = posed.layout
         may_be_empty = not layout.fewest_queens and not posed.dominate
