@@ -292,8 +292,9 @@ def test_a_reload_just_after_fast_stepping_keeps_the_step(page, opened):
     assert lagging != "#120"
     page.reload()
     assert_shows(page, runs, 120)
-    page.goto(page.url.partition("#")[0] + lagging)
-    page.reload()
+    address = page.url.partition("#")[0]
+    page.goto("about:blank")
+    page.goto(address + lagging)  # a link to that step is not led astray
     assert f"#{step_of(page)}" == lagging
 
 
