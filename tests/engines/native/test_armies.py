@@ -7,12 +7,13 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from differential.moves import KINDS, Board, breaks_peace
+from differential.moves import KINDS, OWN_KINDS, Board, breaks_peace
 from helpers import python
 
 from cp_queens import GridProblem, count, optimize
 from cp_queens.engines.native.special import armies, mixed
 from cp_queens.engines.protocols import NO_COST, Effort, Job, Subproblem
+from cp_queens.model.lowering import lower
 from cp_queens.model.passes import simplified
 
 pytestmark = pytest.mark.slow
@@ -101,7 +102,8 @@ def stated(position):
 def test_armies_match_brute_force(seed):
     problem, solutions = random_armies(seed)
     model = simplified(problem.maximize("army"))
-    assert armies.applies(model)
+    has_lines = bool(problem.layout.walkers[0].cliques)  # a bishop has none on a single row
+    assert armies.applies(model) == has_lines
     incumbent = Refuser(problem.layout)
     for bound in armies.ArmyOptimizer(Job(model, use_symmetry=False)).improve(incumbent, Effort()):
         assert -max(solutions.values(), default=0) >= bound
@@ -173,7 +175,7 @@ def test_other_armies_go_to_the_general_search(problem):
 def test_mixed_pieces_match_brute_force(seed):
     chance = random.Random(seed)
     peace = chance.choice(["all", "all", "alike", "enemies", "none"])
-    kinds = chance.sample(sorted(KINDS.keys() - {"own", "blocker"}), chance.randint(2, 3))
+    kinds = chance.sample(sorted(KINDS.keys() - {*OWN_KINDS, "blocker"}), chance.randint(2, 3))
     names = [f"{chance.choice(COLOURS)}:{kind}" if peace == "enemies" else kind for kind in kinds]
     sizes = {names[0]: 2} | {name: chance.choice([0, 1, 1, 2]) for name in names[1:]}
     shapes = [(3, 3), (2, 5), (4, 4), (8, 8), (4, 16)]
@@ -181,11 +183,13 @@ def test_mixed_pieces_match_brute_force(seed):
         chance, shapes, 9, pieces=sizes, peace=peace, line_of_sight=False
     )
     expected = len([*peaceful(setting, floor, sizes, peace)])
-    model = simplified(problem)
+    assert mixed.applies(simplified(problem)) or expected == 0  # which a pass may have proved
+    model = lower(problem)
     assert mixed.applies(model)
     counter = mixed.MixedCounter(Job(model, counting=True))
     assert sum(counter.tally(Subproblem(), Effort())) == expected
     assert sum(sum(counter.tally(p, Effort())) for p in counter.split(Subproblem())) == expected
+    assert count(problem, engine="backtrack").value == expected
 
 
 def test_the_last_bit_of_a_mask_is_a_square_like_any_other():
