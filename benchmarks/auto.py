@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import cp_queens
 from cp_queens import GridProblem, InputError, Problem
 
-ENGINES = ("backtrack", "cp", "local")
+ENGINES = ("backtrack", "cp", "local", "dp")
 LIMIT, FACTOR, SLACK = 10.0, 3, 0.5
 QUADRATIC = "sum((i*j%7)*((q[i]*q[j])%5) for i in range(n) for j in range(i))"
 WEIGHT = "sum(w[r][q[r]] for r in range(n))"
@@ -34,8 +34,7 @@ class Request(NamedTuple):
     problem: Any
 
     def __str__(self) -> str:
-        goal = self.problem.objective
-        return f"{self.task} {self.problem!r}{f' {goal.sense} {goal}' if goal else ''}"
+        return f"{self.task} {self.problem!r}"
 
 
 class Answer(NamedTuple):
@@ -50,6 +49,33 @@ TABLE = [
     Request("first", Problem(200).require("q[0] == 5")),
     Request("first", Problem(200).require("q[0] < q[1]")),
     Request("first", GridProblem(64, 64)),
+]
+
+
+def most(problem: GridProblem, *rules: str) -> Request:
+    return Request("optimize", problem.require(*rules).maximize("pieces()"))
+
+
+def fewest_to_dominate(n: int, kind: str) -> Request:
+    problem = GridProblem(n, pieces=[kind], dominate=True, allow_attacks=True)
+    return Request("optimize", problem.minimize("pieces()"))
+
+
+# Packings and rules about lines, on which now one engine and now the other is far ahead.
+UNATTACKED = "sum(not at(r, c) and not attacked(r, c) for r, c in squares)"
+ATTACKS_ONE = "all(implies(at(r, c), attackers(r, c) == 1) for r, c in squares)"
+GRIDS = [
+    most(GridProblem(13, pieces=["king"], variant="toroidal")),
+    most(GridProblem(12, pieces=["camel"])),
+    most(GridProblem(32, queens="any"), "all(not at(r, c) for r, c in squares if r + c >= n)"),
+    most(GridProblem(6, queens="any", allow_attacks=True), ATTACKS_ONE),
+    most(GridProblem(9, pieces=["counter"]), 'all(on(line) <= 2 for line in lines("queen"))'),
+    Request("optimize", GridProblem(6, queens=6, allow_attacks=True).maximize(UNATTACKED)),
+    fewest_to_dominate(11, "queen"),
+    fewest_to_dominate(9, "knight"),
+    Request("count", GridProblem(6, pieces={"counter": 12}).require("no_three_in_line()")),
+    Request("count", GridProblem(10, pieces={"KN": 25})),
+    Request("first", GridProblem(10, pieces={"queen": 12, "blocker": 2})),
 ]
 
 
@@ -171,7 +197,7 @@ def main() -> None:
     parser.add_argument("--only", type=int, nargs="*", help="the numbers of some requests")
     options = parser.parse_args()
     verdicts = []
-    for number, request in enumerate([*TABLE, *family(options.seed)]):
+    for number, request in enumerate([*TABLE, *family(options.seed), *GRIDS]):
         if not options.only or number in options.only:
             verdict, words = judge(request, options.full)
             verdicts.append(verdict)

@@ -118,7 +118,7 @@ def to_solve(name: object, model: Model, *, few: bool, seeded: bool) -> Contende
         engines = to_sample(name, model, seeded=seeded)
     else:
         engines = to_exhaust(name, model, "list every board, or sort them")
-    if is_auto(name) and engines != [_LOCAL] and _is_lesson(model) and model.piece == QUEEN:
+    if is_auto(name) and engines != [_LOCAL] and _is_lesson(model):
         return [_CP] if _is_plain(model) else [_CP, _BACKTRACK]
     return engines
 
@@ -161,8 +161,9 @@ def _is_exhaustible(model: Model) -> bool:
 
 
 def _is_lesson(model: Model) -> bool:
-    """Return whether a model is a small board by rows, on which a student expects to see CP-SAT."""
-    return model.by_rows and not model.was_grid and model.n <= _TEACHING_SIZE
+    """Return whether a model is a small classic board, where a student expects to see CP-SAT."""
+    is_stated_by_rows = model.by_rows and not model.was_grid
+    return is_stated_by_rows and model.piece == QUEEN and model.n <= _TEACHING_SIZE
 
 
 def _refuse(model: Model, verb: str) -> Contenders:

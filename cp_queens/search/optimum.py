@@ -105,18 +105,28 @@ class Best:
             self.bound = min(max(self.bound, bound), self.cost)
 
 
-class _Entrant:
+class _Entrant(Contender[int]):
     """One engine's search for the optimum, and its incumbent.
 
     In a race, each engine has an incumbent of its own, which starts as the best board at that time.
     To share later ones would let timing decide. The common incumbent only collects them, for the
     user to see and for a stop to leave.
+
+    With `shares_proof`, an engine has the answer once its board is proved best by any of them. Its
+    work then counts up to that board, so it does not matter when the proof came.
     """
 
     def __init__(
-        self, engine: Engine, query: Query, common: Best, run: Run, is_alone: bool
+        self,
+        engine: Engine,
+        query: Query,
+        common: Best,
+        run: Run,
+        *,
+        is_alone: bool,
+        shares_proof: bool,
     ) -> None:
-        self._engine = engine
+        super().__init__(engine, self._start_optimizer, self._is_proof)
         self._query = query
         self._filter = SolutionFilter(engine, query)
         self._common = common
@@ -124,26 +134,39 @@ class _Entrant:
         self._is_alone = is_alone
         self._at_first_start: Best | None = None
         self.own = common
-        self.contender = Contender(engine, self._start, self._is_proof)
+        self._shares_proof = shares_proof and self.can_pause  # or its work is not known
+        self._latest_find: tuple[int, float] | None = None  # its cost, and the work up to it
+
+    def work_to_answer(self) -> float:
+        if self._shares_proof and self._latest_find:
+            cost, work = self._latest_find
+            if cost <= self._common.bound:
+                return work
+        return super().work_to_answer()
 
     @property
     def ceiling(self) -> int:
         return self.own.ceiling
 
     def offer(self, boards: Batch) -> None:
-        for kept in self._filter.in_a_turn(boards, self.contender.effort):
+        for kept in self._filter.in_a_turn(boards, self.effort):
             is_better = self.own.take(kept)
             if is_better and not self._is_alone:
+                self._latest_find = self.own.cost, self.work
                 self._common.take(self.own.boards[0])
             self._run.check()
 
-    def _start(self, effort: Effort) -> Bounds:
+    def _start_optimizer(self, effort: Effort) -> Bounds:
         if not self._is_alone:
             self._at_first_start = self._at_first_start or self._common.quiet_copy()
             self.own = self._at_first_start.quiet_copy()
-        assert self._engine.entry.optimizer
-        optimizer = prepare(self._engine, self._engine.entry.optimizer, self._query, self._run)
-        return optimizer.improve(self, effort)
+        assert self.engine.entry.optimizer
+        optimizer = prepare(self.engine, self.engine.entry.optimizer, self._query, self._run)
+        return self._to_the_end(optimizer.improve(self, effort))
+
+    def _to_the_end(self, bounds: Bounds) -> Bounds:
+        yield from bounds
+        self._common.raise_bound(self.own.cost)
 
     def _is_proof(self, contender: Contender[int], bound: int) -> bool:
         self._common.raise_bound(min(bound, self.own.cost))
@@ -155,7 +178,7 @@ class OptimumSearch:
 
     def __init__(self, engines: Contenders, query: Query, best: Best, run: Run, jobs: int) -> None:
         self.engine = engines[0]
-        self._engines = engines
+        self.engines = engines
         self._query = query
         self._best = best
         self._run = run
@@ -170,7 +193,8 @@ class OptimumSearch:
             self._best.keeps_ties = wants_all
             self.prove()
             return
-        self.prove()
+        # To list ties or to cross-check, the engine that answers must be the one with the proof.
+        self.prove(shares_proof=self._query.use_symmetry and not wants_all)
         if not self._best.boards:
             return
         keeps_order = self.engine.keeps_order(replace(self._query, in_order=True, timed=True))
@@ -179,19 +203,21 @@ class OptimumSearch:
         elif wants_all:
             self._collect_ties()
 
-    def prove(self) -> None:
+    def prove(self, *, shares_proof: bool = False) -> None:
         """Improve the incumbent until no board is better."""
         if self.engine.entry.optimizer:
-            self._improve(self._engines, self._query, self._best)
+            self._improve(self.engines, self._query, self._best, shares_proof=shares_proof)
         else:
             self._score_every_board()
         self._best.bound = self._best.cost
 
-    def _improve(self, engines: Contenders, query: Query, best: Best) -> None:
+    def _improve(
+        self, engines: Contenders, query: Query, best: Best, *, shares_proof: bool = False
+    ) -> None:
         """Run the engines' optimisers, and leave the winner's board in the incumbent."""
-        is_alone = len(engines) == 1
-        entrants = {each: _Entrant(each, query, best, self._run, is_alone) for each in engines}
-        winner = race([entrant.contender for entrant in entrants.values()], self._run)
+        options = {"is_alone": len(engines) == 1, "shares_proof": shares_proof}
+        entrants = {each: _Entrant(each, query, best, self._run, **options) for each in engines}
+        winner = race(list(entrants.values()), self._run)
         winner.retire()
         self._run.add_effort(winner.effort)
         self.engine = winner.engine

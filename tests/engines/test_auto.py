@@ -143,6 +143,12 @@ def test_cp_sat_is_not_started_again_while_it_is_on_its_way(stall):
     assert len(starts) == 1
 
 
+def test_one_engines_bound_proves_the_board_of_another():
+    kings = GridProblem(11, pieces=["king"], variant="toroidal")
+    best = optimize(kings, maximize="pieces()")
+    assert (best.objective, best.status, best.engine) == (27, "complete", "backtrack")  # A189889
+
+
 def test_the_best_board_of_a_race_does_not_depend_on_timing(stall):
     problem = GridProblem(6, pieces=["knight"], dominate=True, allow_attacks=True)
     boards = set()

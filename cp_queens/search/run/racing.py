@@ -54,6 +54,10 @@ class Contender(Generic[Yielded]):
         self._is_enough = is_enough
         self._search: Resumable[Yielded] | None = None
 
+    def work_to_answer(self) -> float:
+        """Return the work that it took to reach the answer, or infinity if it has none."""
+        return self.work if self.has_answer else math.inf
+
     def get_ready(self) -> None:
         """Set the search up, unless one is waiting to go on. That may take long."""
         if self._search is not None and self.can_pause:
@@ -167,7 +171,7 @@ def _side_by_side(contenders: Sequence[Contender[Yielded]], run: Run) -> Contend
     """Run them all until each has its answer, or has done more work than one that has."""
 
     def least_work() -> float:
-        return min((each.work for each in contenders if each.has_answer), default=math.inf)
+        return min(contender.work_to_answer() for contender in contenders)
 
     def is_beaten(contender: Contender[Yielded], not_before: float) -> bool:
         if contender.can_pause:
@@ -188,14 +192,13 @@ def _side_by_side(contenders: Sequence[Contender[Yielded]], run: Run) -> Contend
         ]
         _in_threads(turns, run)
         # One that was stopped too soon might yet have won, so it runs again for longer.
-        unanswered = [each for each in _still_in(undecided) if not each.has_answer]
+        unanswered = [each for each in _still_in(undecided) if each.work_to_answer() == math.inf]
         undecided = [each for each in unanswered if each.work < least_work()]
         shortfall = max((least_work() / max(each.work, 1e-9) for each in undecided), default=1)
         patience = (time.perf_counter() - started) * min(4, 1.3 * shortfall)
-    answered = [contender for contender in contenders if contender.has_answer]
-    if not answered:
+    if least_work() == math.inf:
         raise [each.failure for each in contenders if each.failure][-1]
-    return min(answered, key=lambda contender: contender.work)
+    return min(contenders, key=lambda contender: contender.work_to_answer())
 
 
 def _in_threads(turns: Sequence[Callable[[Event], None]], run: Run) -> None:
