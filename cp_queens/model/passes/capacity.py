@@ -32,10 +32,11 @@ def counts_that_must_be_full(model: Model) -> Model:
     totals = [c for c in model.counts if c.low > 1 and len(c.literals) >= model.layout.size]
     if not totals or not _is_worthwhile(model):
         return model
-    known = {(count.literals, count.low) for count in model.counts}
+    rivals = conflict_graph(model.constraints, model.layout.literals)
+    known = {(count.literals, count.low) for count in model.counts if count.low}
     implied: dict[Cardinality, None] = {}
     for total in totals:
-        for parts in _partitions(model, total.literals):
+        for parts in _partitions(model, rivals, total.literals):
             slack = sum(part.room for part in parts) - total.low
             if slack < 0:
                 return replace(model, constraints=(*model.constraints, Holds(build.FALSE)))
@@ -65,7 +66,8 @@ def bound_from_disjoint_parts(model: Model) -> Model:
             total += sum(sorted((savings[each] for each in literals), reverse=True)[:room])
         return total
 
-    saved = min(map(most_saved, _partitions(model, tuple(savings))))
+    rivals = conflict_graph(model.constraints, model.layout.literals)
+    saved = min(map(most_saved, _partitions(model, rivals, tuple(savings))))
     return replace(model, known_bound=cost.offset - saved)
 
 
@@ -73,14 +75,14 @@ def _is_worthwhile(model: Model) -> bool:
     return not model.by_rows and terms_in(model) <= _MAX_TERMS
 
 
-def _partitions(model: Model, literals: Literals) -> Iterator[list[Part]]:
+def _partitions(model: Model, rivals: list[int], literals: Literals) -> Iterator[list[Part]]:
     """Yield a few ways to cut those of some literals that are not forbidden into parts."""
     wanted = sorted(set(literals) - model.forbidden)
-    rivals = conflict_graph(model.constraints, model.layout.literals)
     yield [Part(tuple(clique), 1) for clique in clique_partition(wanted, rivals)]
 
     is_wanted = set(wanted).__contains__
-    limits = [Part(tuple(filter(is_wanted, count.literals)), count.high) for count in model.counts]
+    counts = [count for count in model.counts if len(count.literals) > 2]  # pairs are cliques
+    limits = [Part(tuple(filter(is_wanted, count.literals)), count.high) for count in counts]
     unused = [part for part in limits if part.room < len(part.literals) < len(wanted)]
     unused.sort(key=lambda part: part.room / len(part.literals))  # the tightest first
     for _ in range(_MAX_PARTITIONS):

@@ -7,7 +7,7 @@ propagate, and it bounds the number of kings where the pairs do not.
 from dataclasses import replace
 
 from cp_queens.model.conflicts import conflict_graph, literals_in, mask_of
-from cp_queens.model.constraints import AnyConstraint, AtMostOne
+from cp_queens.model.constraints import AnyConstraint, AtMostOne, Literals
 from cp_queens.model.model import Model
 
 _MAX_PAIRS = 20_000  # more would take longer to merge than most searches take
@@ -19,8 +19,10 @@ def pairs_as_cliques(model: Model) -> Model:
     Pairs that those cliques hold are dropped. To choose among several cliques would break the
     board's symmetry, of which CP-SAT makes much use.
     """
-    pairs = [each for each in model.all_of_type(AtMostOne) if _is_an_attack(each, model)]
-    if model.by_rows or not 0 < len(pairs) <= _MAX_PAIRS:
+    if model.by_rows or len(model.layout.groups) > 1:  # mixed pieces gain too little
+        return model
+    pairs = [each.literals for each in model.all_of_type(AtMostOne) if len(each.literals) == 2]
+    if not 0 < len(pairs) <= _MAX_PAIRS:
         return model
     rivals = conflict_graph(model.constraints, model.layout.literals)
     clique_of = {pair: _only_clique(pair, rivals) for pair in pairs}
@@ -31,11 +33,12 @@ def pairs_as_cliques(model: Model) -> Model:
     constraints: list[AnyConstraint] = []
     added = set()
     for constraint in model.constraints:
-        if not isinstance(constraint, AtMostOne) or constraint not in clique_of:
+        if not isinstance(constraint, AtMostOne) or constraint.literals not in clique_of:
             constraints.append(constraint)
             continue
         first, second = constraint.literals
-        if (members := clique_of[constraint]) and members not in added:
+        members = clique_of[constraint.literals]
+        if members and members not in added:
             added.add(members)
             constraints.append(AtMostOne(tuple(literals_in(members)), constraint.name))
         elif not held_with[first] >> second & 1:
@@ -43,20 +46,11 @@ def pairs_as_cliques(model: Model) -> Model:
     return replace(model, constraints=tuple(constraints))
 
 
-def _only_clique(pair: AtMostOne, rivals: list[int]) -> int | None:
+def _only_clique(pair: Literals, rivals: list[int]) -> int | None:
     """Return the mask of the one maximal clique that holds a pair, or None if there are several."""
-    first, second = pair.literals
+    first, second = pair
     common = rivals[first] & rivals[second]
     for literal in literals_in(common):
         if common & ~rivals[literal] != 1 << literal:
             return None
-    return common | mask_of(pair.literals)
-
-
-def _is_an_attack(clique: AtMostOne, model: Model) -> bool:
-    """Whether a clique is just two literals, of different squares."""
-    if len(clique.literals) != 2:
-        return False
-    first, second = clique.literals
-    groups = len(model.layout.groups)
-    return first // groups != second // groups
+    return common | mask_of(pair)
