@@ -167,6 +167,7 @@ def test_ignored_keys_are_named(cli):
         ("5 stars\n" + GRID, "--stars"),
         ("Two stars\n8 1\n" + GRID, "--stars"),
         ("8 9\n" + GRID, "gives the size"),
+        (f"grid = {NUMBERS}\nqueens = [(0, 0), (1, 4)]", "queens, which may change the rules"),
         ("n = 5; m = 2; row = [1]; col = [1];", "m is 2"),
         ("n = 5; row = [1, 2]; col = [1];", "col lists 1"),
         ("n = 5; row = [0]; col = [1];", "1-based"),

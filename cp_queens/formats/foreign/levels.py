@@ -99,6 +99,8 @@ def is_level(fields: list[Field], reserved: Collection[str]) -> bool:
     """
     keys = {_snake_case(each.name) for each in fields}
     others = keys.difference(reserved)
+    if any(name == "queens" and isinstance(value, Brackets) for name, value in fields):
+        others.add("queens")  # that format has their number, and never a list of them
     if not others or not keys - others <= {"n", "stars", "regions"}:
         return False
     if "regions" in keys:
