@@ -57,7 +57,7 @@ def all_stated(boards):
     return [stated(board) for board in boards]
 
 
-def is_stated_refusal(case, engine, message):
+def is_stated_refusal(case, engine, message, by=None):
     """Return whether the docs say that this engine, or task, may refuse this case so."""
     name = engine.partition(":")[0]
     if "needs one queen in each row" in message:
@@ -70,6 +70,7 @@ def is_stated_refusal(case, engine, message):
             "Python": case.predicate is not None,
             "up to n = 64": board.rows > 64,
             "only over 400 squares": board.rows * board.columns * len(case.sizes) > 400,
+            "MB of memory": bool(case.rules) or by is not None,
         }
         return any(applies and words in message for words, applies in refusals.items())
     if "CP-SAT" in message:
@@ -125,6 +126,8 @@ class Trial:
         return self.chance.choice(COUNTING_ENGINES) if self.sometimes(0.5) else engine
 
     def with_settings(self, engine):
+        if engine == "dp":
+            return "dp:memory=50"  # a large diagram takes half a minute to fill the default
         settings = SETTINGS.get(engine, {})
         if engine in ("cp", "cp-plain") and self.case.by_rows and self.case.board.rows < 20:
             settings = CP_SETTINGS_BY_ROWS
@@ -150,7 +153,8 @@ class Trial:
             engines = options.get("engines", [options.get("engine", function)])
             if options.get("cross_check"):
                 engines = [*engines, "cp"]
-            if any(is_stated_refusal(self.case, engine, str(error)) for engine in engines):
+            by = options.get("by")
+            if any(is_stated_refusal(self.case, engine, str(error), by) for engine in engines):
                 raise Refused from error
             raise
 
@@ -174,7 +178,7 @@ class Trial:
 
 def search_options(trial, engine):
     options = {"engine": engine, "jobs": trial.chance.choice([1, 1, 1, 2])}
-    if engine not in COUNTING_ENGINES and trial.sometimes():
+    if engine.partition(":")[0] not in COUNTING_ENGINES and trial.sometimes():
         options["unique"] = True
     return options
 
