@@ -4,7 +4,7 @@ import ast
 import gc
 import random
 from collections import Counter
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 
 import numpy as np
@@ -186,11 +186,15 @@ def test_each_engine_honours_each_type_of_constraint_or_refuses(name, board, kin
         assert board == "squares" or not engine.is_complete
         return
     entry = engine.entry
-    job = engine.own_job(Job(model, use_symmetry=False, limit=None if engine.is_complete else 1))
     if not engine.is_complete:
-        batches = entry.lister(job, Observer())(job).boards(Subproblem(), Effort())
-        assert literal_sets([next(filter(len, batches))], layout)[0] in expected
+        found = []
+        for seed in range(3):  # with any one of them, it may give up
+            job = engine.own_job(Job(model, use_symmetry=False, limit=1, seed=seed))
+            batches = entry.lister(job, Observer())(job).boards(Subproblem(), Effort())
+            found += literal_sets(islice(filter(len, batches), 1), layout)
+        assert found and all(each in expected for each in found)
         return
+    job = engine.own_job(Job(model, use_symmetry=False))
     if entry.lister:
         batches = entry.lister(job, Observer())(job).boards(Subproblem(), Effort())
         assert literal_sets(batches, layout) == expected
