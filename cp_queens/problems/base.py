@@ -58,7 +58,8 @@ class BaseProblem(Displayable, ABC):
     @property
     def user_rules(self) -> list[UserRule]:
         """The constraints that are a user's own Python."""
-        return [rule for rule in self.constraints if isinstance(rule, UserRule)]
+        # `isinstance` is slow under an abstract class, and `explain` asks thousands of times.
+        return [rule for rule in self.constraints if type(rule) is UserRule]
 
     def place(
         self, row: int | str | Square, column: int | str | None = None, group: str | None = None
@@ -214,10 +215,10 @@ def _flattened(constraints: object) -> Iterator[Any]:
         yield constraints
         return
     for item in constraints:
-        if isinstance(item, Rule):  # the usual case, of which there can be a million
-            yield item
-        else:
+        if hasattr(item, "__iter__"):
             yield from _flattened(item)
+        else:  # the usual case, of which there can be a million
+            yield item
 
 
 def solutions_of(problem: BaseProblem, batch: Batch) -> Iterator[Solution]:
