@@ -9,6 +9,7 @@ from helpers import brute_force, is_classic_solution, listed, python_value
 
 from cp_queens import (
     Constraint,
+    DisagreementError,
     GridProblem,
     InputError,
     Observer,
@@ -19,6 +20,7 @@ from cp_queens import (
     solve,
 )
 from cp_queens.engines import catalog
+from cp_queens.engines.protocols import RowSplitter
 from cp_queens.search.run import racing
 
 NO_BOARDS = np.empty((0, 8), np.int32)
@@ -235,6 +237,23 @@ def test_a_stop_in_a_race_keeps_the_boards_so_far():
     stop.made = 0
     total = count(problem, observer=stop)
     assert (total.status, total.lower_bound) == ("interrupted", stop.made)
+
+
+def test_a_stop_in_a_race_lets_no_unchecked_board_of_local_through(stall, monkeypatch):
+    diagonal = tuple(range(20))
+    assert not is_classic_solution(diagonal)
+    stop = StopAfter(1)
+
+    class Faulty(RowSplitter):
+        def boards(self, subproblem, effort):
+            stop.made = 1
+            yield np.array([diagonal], np.int32)
+
+    stall("backtrack")
+    faulty = replace(catalog.ENGINES["local"], lister=lambda job, observer: Faulty)
+    monkeypatch.setitem(catalog.ENGINES, "local", faulty)
+    with pytest.raises(DisagreementError, match="the checker rejects"):
+        listed(Problem(20).require("sum(q[:10]) == 90"), limit=1, observer=stop)
 
 
 @pytest.mark.parametrize("stuck", ["cp", "backtrack"])

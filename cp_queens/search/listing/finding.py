@@ -1,14 +1,15 @@
 """The boards of a query from whichever engine answers: one alone, or the winner of a race."""
 
 from contextlib import closing
-from functools import partial
+from functools import cached_property, partial
 
 from cp_queens.checker import checker_of
+from cp_queens.checker.base import BaseChecker
 from cp_queens.engines import auto
 from cp_queens.engines.auto import Contenders
 from cp_queens.engines.protocols import Batches
 from cp_queens.errors import DisagreementError
-from cp_queens.problems.board import digest
+from cp_queens.problems.board import Batch, digest
 from cp_queens.search.listing.boards import listing
 from cp_queens.search.listing.race import Race
 from cp_queens.search.query import Query
@@ -67,7 +68,11 @@ class Finder:
             is_finished = race.decide()
         self.engine = race.leader
         if ending.status != "complete":
-            yield from race.found
+            found = race.found
+            if not self.engine.is_complete:
+                for batch in found:
+                    self._verify(batch)
+            yield from found
             ending.raise_again()
         elif not self.engine.is_complete:  # its boards must be checked, and it may yet give up
             race.abandon()
@@ -81,17 +86,24 @@ class Finder:
     def _by_local_search(self, run: Run) -> Batches:
         """Yield boards that the checker has verified. When the search gives up, hand over to a
         complete engine, or else raise Stopped."""
-        checker = checker_of(self.query.problem)
         given: set[bytes] = set()
         with closing(listing(self.engine, self.query, run, 1, unique=self.unique)) as batches:
             for batch in batches:
-                if not run.call(partial(checker.accepts, batch)).all():
-                    raise DisagreementError(
-                        f"the checker rejects a board from the {self.engine.key} engine"
-                    )
+                run.call(partial(self._verify, batch))
                 given.update(map(digest, batch))
                 yield batch
         yield from self._hand_over(run, given)
+
+    @cached_property
+    def _checker(self) -> BaseChecker:
+        return checker_of(self.query.problem)
+
+    def _verify(self, batch: Batch) -> None:
+        """Raise DisagreementError unless every board of a local search is a solution."""
+        if not self._checker.accepts(batch).all():
+            raise DisagreementError(
+                f"the checker rejects a board from the {self.engine.key} engine"
+            )
 
     def _hand_over(self, run: Run, given: set[bytes]) -> Batches:
         """Yield the boards of a complete search, but for those whose digests are `given`."""
