@@ -108,9 +108,9 @@ class Best:
 class _Entrant(Contender[int]):
     """One engine's search for the optimum, and its incumbent.
 
-    In a race, each engine has an incumbent of its own, which starts as the best board at that time.
-    To share later ones would let timing decide. The common incumbent only collects them, for the
-    user to see and for a stop to leave.
+    In a race, each engine has an incumbent of its own. That starts as the best board from before
+    the engine's first turn, even when it has to start again: to share later ones would let timing
+    decide. The common incumbent only collects them, for the user to see and for a stop to leave.
 
     With `shares_proof`, an engine has the answer once its board is proved best by any of them. Its
     work then counts up to that board, so it does not matter when the proof came.

@@ -24,7 +24,7 @@ class Part(NamedTuple):
     """Some literals, of which at most `room` can be true."""
 
     literals: Literals
-    room: int  # at most so many of them are true
+    room: int
 
 
 def counts_that_must_be_full(model: Model) -> Model:

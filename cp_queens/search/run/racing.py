@@ -1,8 +1,9 @@
 """A portfolio of engines, which race until one of them has the answer.
 
-First the engines have a short turn each, one after another, which settles most jobs. Then they run
-side by side, each in a thread. The winner is not the first to arrive, but the one that needed the
-least *work*. Work is counted and never timed, so the same engine wins on every run.
+First the favourite has a short turn, and so has each other engine that can pause. That settles
+most jobs. Then all run side by side, each in a thread. The winner is not the first to arrive, but
+the one that needed the least *work*. Work is counted and never timed, so the same engine wins on
+every run.
 """
 
 import math
@@ -25,6 +26,8 @@ Resumable = Generator[Yielded, None, None]
 FIRST_TURN = 0.25  # units of work
 _LOST_FIRST_TURN = 0.1  # of an engine that cannot pause, and has to start again after it
 _NO_LIMIT = 2.0**24  # units of work: months, but finite, so that what is spent can be read off
+_MARGIN = 1.3  # on the time that CP-SAT should need to catch up, so that one more try will do
+_MAX_GROWTH = 4  # of that time, from one try to the next
 
 
 class Contender(Generic[Yielded]):
@@ -194,11 +197,18 @@ def _side_by_side(contenders: Sequence[Contender[Yielded]], run: Run) -> Contend
         # One that was stopped too soon might yet have won, so it runs again for longer.
         unanswered = [each for each in _still_in(undecided) if each.work_to_answer() == math.inf]
         undecided = [each for each in unanswered if each.work < least_work()]
-        shortfall = max((least_work() / max(each.work, 1e-9) for each in undecided), default=1)
-        patience = (time.perf_counter() - started) * min(4, 1.3 * shortfall)
+        if undecided:
+            work_done = min(each.work for each in undecided)
+            patience = _time_to_catch_up(work_done, time.perf_counter() - started, least_work())
     if least_work() == math.inf:
         raise [each.failure for each in contenders if each.failure][-1]
     return min(contenders, key=lambda contender: contender.work_to_answer())
+
+
+def _time_to_catch_up(work_done: float, seconds: float, work_to_beat: float) -> float:
+    """Guess the seconds in which an engine passes `work_to_beat`, from what it did in `seconds`."""
+    shortfall = work_to_beat / work_done if work_done else math.inf
+    return seconds * min(_MAX_GROWTH, _MARGIN * shortfall)
 
 
 def _in_threads(turns: Sequence[Callable[[Event], None]], run: Run) -> None:
