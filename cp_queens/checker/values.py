@@ -33,13 +33,19 @@ class Evaluator:
             for node in nodes
             if node.op is Op.ELEMENT and all(item.is_constant for item in node.args[1:])
         }
-        self._steps = [node for node in nodes if not node.is_constant]
+        self._plain_sums = {
+            node: (np.array([term.value for term in node.args]), np.array(node.weights, np.int64))
+            for node in nodes
+            if node.op is Op.SUM and all(term.op is Op.VAR for term in node.args)
+        }
+        self._steps = [node for node in nodes if node.args]
+        self._cells_per_board = 1 + sum(not node.is_constant for node in nodes)
 
     def __call__(self, variables: NDArray[Any]) -> Values:
         """Return the tree's values. `variables[b, v]` is the value of variable v on board b."""
         numbers = np.empty(len(variables), np.int64)
         is_defined = np.empty(len(variables), bool)
-        size = max(1, _MAX_CELLS // (1 + len(self._steps)))
+        size = max(1, _MAX_CELLS // self._cells_per_board)
         for start in range(0, len(variables), size):
             part = slice(start, start + size)
             numbers[part], is_defined[part] = self._evaluate(variables[part])
@@ -49,11 +55,17 @@ class Evaluator:
         known: dict[Node, Values] = {}
 
         def of(node: Node) -> Values:
-            return Values(np.int64(node.value)) if node.is_constant else known[node]
+            if node in known:
+                return known[node]
+            if node.is_constant:
+                return Values(np.int64(node.value))
+            known[node] = Values(variables[:, node.value].astype(np.int64))
+            return known[node]
 
         for node in self._steps:
-            if node.op is Op.VAR:
-                known[node] = Values(variables[:, node.value].astype(np.int64))
+            if node in self._plain_sums:
+                indexes, weights = self._plain_sums[node]
+                known[node] = Values(variables[:, indexes] @ weights + node.value)
             elif node in self._tables:
                 known[node] = _look_up(of(node.args[0]), self._tables[node])
             else:
@@ -112,6 +124,10 @@ def _look_up(index: Values, table: NDArray[np.int64]) -> Values:
 
 def _short_circuit(tests: list[Values], decisive: bool) -> Values:
     """Return `and` or `or`, which read from the left as far as the first test that decides."""
+    if all(test.is_defined is True for test in tests):  # then the order does not matter
+        join = np.logical_or if decisive else np.logical_and
+        verdicts = reduce(join, [test.number for test in tests], not decisive)
+        return Values(np.asarray(verdicts, np.int64))
     is_open: Any = np.True_
     is_defined: Any = np.True_
     for test in tests:

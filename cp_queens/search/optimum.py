@@ -83,7 +83,10 @@ class Best:
         """
         costs = self.costs(boards)
         cost = int(costs.min(initial=NO_COST))
-        best = boards[costs == cost]
+        return self.take_at(cost, boards[costs == cost])
+
+    def take_at(self, cost: int, best: Batch) -> bool:
+        """Do as `take` with boards whose cost the checker has worked out already."""
         with self._lock:
             if cost >= self.ceiling:
                 return False
@@ -108,9 +111,9 @@ class Best:
 class _Entrant(Contender[int]):
     """One engine's search for the optimum, and its incumbent.
 
-    In a race, each engine has an incumbent of its own. That starts as the best board from before
-    the engine's first turn, even when it has to start again: to share later ones would let timing
-    decide. The common incumbent only collects them, for the user to see and for a stop to leave.
+    In a race, each engine has an incumbent of its own, and so searches just as it would alone. To
+    share boards would let timing decide, and CP-SAT is often slower below a ceiling that it did not
+    reach itself. The common incumbent only collects them, for the user to see and a stop to leave.
 
     With `shares_proof`, an engine has the answer once its board is proved best by any of them. Its
     work then counts up to that board, so it does not matter when the proof came.
@@ -132,7 +135,7 @@ class _Entrant(Contender[int]):
         self._common = common
         self._run = run
         self._is_alone = is_alone
-        self._at_first_start: Best | None = None
+        self._before_the_race = common.quiet_copy()
         self.own = common
         self._shares_proof = shares_proof and self.can_pause  # or its work is not known
         self._latest_find: tuple[int, float] | None = None  # its cost, and the work up to it
@@ -153,13 +156,12 @@ class _Entrant(Contender[int]):
             is_better = self.own.take(kept)
             if is_better and not self._is_alone:
                 self._latest_find = self.own.cost, self.work
-                self._common.take(self.own.boards[0])
+                self._common.take_at(self.own.cost, self.own.boards[0])
             self._run.check()
 
     def _start_optimizer(self, effort: Effort) -> Bounds:
         if not self._is_alone:
-            self._at_first_start = self._at_first_start or self._common.quiet_copy()
-            self.own = self._at_first_start.quiet_copy()
+            self.own = self._before_the_race.quiet_copy()
         assert self.engine.entry.optimizer
         optimizer = prepare(self.engine, self.engine.entry.optimizer, self._query, self._run)
         return self._to_the_end(optimizer.improve(self, effort))

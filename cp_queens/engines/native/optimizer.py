@@ -4,6 +4,7 @@ The *proof* goes up from the lower bound: it lists the boards in one range of co
 as iterative deepening does. A tight limit prunes best, but until it reaches the optimum it finds no
 board at all. So the *descent* comes down from the best board so far, and looks for any that beats
 it, by large neighbourhood search: it keeps most of that board's queens and searches for the rest.
+Where none is better, it moves sideways to one that is as good.
 """
 
 import math
@@ -24,6 +25,7 @@ _HEAD_START = 4  # ticks that an improving descent may take, even beside a tight
 _GROWTH = 4  # each range of costs should take so many times the work of the one before
 _FIRST_FREED = 10  # pieces
 _FRESH_EVERY = 8  # one of so many turns of the descent keeps no queen
+_MAX_TIES = 16  # among which a sideways move chooses
 
 
 class CostSearch(Protocol):
@@ -88,7 +90,7 @@ class BranchAndBound:
         self._is_in_last_range = False
         self._offered: set[bytes] = set()
         self._room = 1  # for the next batch of boards
-        self._best: Batch | None = None  # the latest board that lowered the ceiling
+        self._best: Batch | None = None  # the latest to lower the ceiling, or one that ties
 
     @property
     def _limit(self) -> int:
@@ -109,9 +111,9 @@ class BranchAndBound:
         yield self._bound
         while self._bound <= self._limit:
             if self._is_descents_turn(proof_work, descent_work, useful_descent_work):
-                best_before = self._best
+                ceiling_before = incumbent.ceiling
                 descent_work += next(descent)
-                if self._best is not best_before:
+                if incumbent.ceiling < ceiling_before:
                     useful_descent_work = descent_work
             else:
                 proof_work += next(proof)
@@ -177,7 +179,10 @@ class BranchAndBound:
             freed = min(freed, len(movable))
             kept = self._all_but(freed, movable)
             search = plan.search(kept, self._chance)
+            ceiling_before = self._incumbent.ceiling
             yield from self._explore(search, patience, is_whole=not kept)
+            if search.is_finished and self._incumbent.ceiling == ceiling_before:
+                yield self._move_sideways(kept)
             freed = freed + 1 if search.is_finished else max(plan.fewest_freed, freed - 1)
 
     def _explore(self, search: CostSearch, patience: int, *, is_whole: bool) -> Iterator[int]:
@@ -186,6 +191,19 @@ class BranchAndBound:
         if search.is_finished and is_whole:
             self._raise_bound(self._limit + 1)
             yield 0
+
+    def _move_sideways(self, kept: list[int]) -> int:
+        """Exchange the best board for a neighbour of the same cost, if one is quickly found.
+
+        That one has other neighbourhoods, so the descent can cross a plateau. Return the work.
+        """
+        search = self._plan.search(kept, self._chance)
+        search.want_costs(self._incumbent.ceiling, self._incumbent.ceiling)
+        ties = search.boards(self._effort, _MAX_TIES, self._tick)
+        others = ties[(ties != self._best).any(axis=1)]
+        if len(others):
+            self._best = others[self._chance.randint(len(others))]
+        return search.work + self._charge_for_a_call()
 
     def _movable_pieces(self) -> list[int]:
         """Return the literals of the best board so far, but for those that the model places."""
@@ -215,8 +233,12 @@ class BranchAndBound:
             work = search.work - work_before
             if work >= self._budget:
                 self._budget = min(self._tick, 2 * self._budget)
-            self._effort.allowance -= 1 / _CALLS_PER_UNIT
-            yield work + self._plan.work_per_unit // _CALLS_PER_UNIT
+            yield work + self._charge_for_a_call()
+
+    def _charge_for_a_call(self) -> int:
+        """Spend the work that Python adds to a call of the kernel, and return it."""
+        self._effort.allowance -= 1 / _CALLS_PER_UNIT
+        return self._plan.work_per_unit // _CALLS_PER_UNIT
 
     def _raise_bound(self, bound: int) -> None:
         """Raise the lower bound, but not past the ceiling: dearer boards may have been skipped."""

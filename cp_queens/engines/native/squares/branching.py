@@ -130,5 +130,5 @@ def _smallest_part(partitions: Partitions, node: SearchNode) -> tuple[int, int, 
         if open_parts < fewest_parts or (open_parts == fewest_parts and in_smallest < in_best):
             best, in_best = smallest, in_smallest
             fewest_parts = open_parts
-    node.facts.work += len(partitions.spans) * (3 + len(node.open) // 3)
+    node.facts.work += len(partitions.spans) * (5 + 2 * len(node.open) // 3)
     return best, in_best, fewest_parts
