@@ -257,7 +257,7 @@ def _count_by(
     counts = _in_rising_order(survey.counts, query.problem)
 
     def confirm(second: Engine, run: Run) -> None:
-        again = CountsByValue([second], replace(query, use_symmetry=False), threads, unique)
+        again = CountsByValue([second], crosscheck.without_shortcuts(query, run), threads, unique)
         again.count(run)
         others = _in_rising_order(again.counts, query.problem)
         for value in counts | others:
@@ -323,7 +323,7 @@ def _confirm(
     run: Run,
 ) -> None:
     """Count again with the second engine, and raise DisagreementError if the number differs."""
-    plain = replace(query, use_symmetry=False, seed=None)
+    plain = replace(crosscheck.without_shortcuts(query, run), seed=None)
     counting = Counting([second], plain, workers, unique=unique)
     counting.count(Ledger(), run)
     if counting.found != found:

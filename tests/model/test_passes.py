@@ -6,10 +6,11 @@ import pytest
 from helpers import ENGINES, brute_force, classes, is_classic_solution, listed, python_value
 
 from cp_queens import GridProblem, Position, Problem, compare, count, explain, optimize, solve
+from cp_queens.errors import DisagreementError
 from cp_queens.expressions.tree import Op, postorder
 from cp_queens.model import passes
 from cp_queens.model.constraints import AtLeastOne, AtMostOne, Between, WeightedSum
-from cp_queens.model.passes import PASSES, simplified
+from cp_queens.model.passes import PASSES, capacity, simplified
 
 ABOUT_ONE_ROW = [
     "q[{r}] == {c}",
@@ -173,6 +174,24 @@ def test_disjoint_cliques_bound_an_objective():
     # The best square of each block is in its lower row.
     weighted = GridProblem(4, pieces=["king"]).maximize("sum(r * at(r, c) for r, c in squares)")
     assert simplified(weighted).least_cost == -2 * (1 + 3)
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        lambda: optimize(GridProblem(3, pieces=["king"]), maximize="pieces()", cross_check=True),
+        lambda: count(GridProblem(3, pieces={"king": 4}), cross_check=True),
+        lambda: count(GridProblem(3, pieces={"king": 4}), by="at(0, 0)", cross_check=True),
+        lambda: list(solve(GridProblem(3, pieces={"king": 4}), cross_check=True)),
+    ],
+)
+def test_a_cross_check_notices_a_wrong_deduction(monkeypatch, task):
+    def one_part(literals, rivals):  # so there seems to be room for one king, and not for four
+        return [literals]
+
+    monkeypatch.setattr(capacity, "clique_partition", one_part)
+    with pytest.raises(DisagreementError):
+        task()
 
 
 def test_a_line_is_asked_once_whether_it_holds_a_piece():

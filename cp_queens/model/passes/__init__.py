@@ -25,11 +25,13 @@ PASSES: list[Callable[[Model], Model]] = [
     counts_that_must_be_full,
     bound_from_disjoint_parts,
 ]
+DEDUCTIONS = (counts_that_must_be_full, bound_from_disjoint_parts)  # the others only restate
 
 
-def simplified(problem: AnyProblem) -> Model:
+def simplified(problem: AnyProblem, *, may_deduce: bool = True) -> Model:
     """Return the model that a search gets: the problem's own, after every pass in turn."""
     model = lower(problem)
     for simplify in PASSES:
-        model = simplify(model)
+        if may_deduce or simplify not in DEDUCTIONS:
+            model = simplify(model)
     return model

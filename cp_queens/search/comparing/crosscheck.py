@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, TypeAlias
 
 from cp_queens.engines import catalog
@@ -9,10 +10,11 @@ from cp_queens.engines.auto import Contenders
 from cp_queens.engines.catalog import Engine
 from cp_queens.errors import DisagreementError, InputError
 from cp_queens.model.model import Model
+from cp_queens.model.passes import simplified
 from cp_queens.search.comparing.differences import Answer, find_differences, finds
 from cp_queens.search.listing.boards import first_boards, listing, number_of_boards
 from cp_queens.search.optimum import Best, OptimumSearch
-from cp_queens.search.query import Query
+from cp_queens.search.query import Query, model_of
 from cp_queens.search.run.run import Run, Stats, Status, Stopped
 
 Verdict: TypeAlias = Literal["confirmed", "timeout", "interrupted", "not_run"]
@@ -77,6 +79,15 @@ def cross_check(
     return CrossCheck(second.name, verdict, second_run.stats())
 
 
+def without_shortcuts(query: Query, run: Run) -> Query:
+    """Return the query for a second engine, which may use no symmetry and no deduction of a pass.
+
+    If one of those were wrong, both engines would lose the same boards.
+    """
+    model = model_of(query.problem, run, partial(simplified, may_deduce=False))
+    return replace(query, model=model, use_symmetry=False)
+
+
 def confirm_boards(
     answer: Answer, query: Query, jobs: int, unique: bool, second: Engine, run: Run
 ) -> None:
@@ -92,7 +103,7 @@ def confirm_boards(
             found.append(batch[is_found])
     else:
         need_second_engine([answer.engine], query.model)
-        search = listing(second, replace(query, use_symmetry=False), run, jobs, unique=unique)
+        search = listing(second, without_shortcuts(query, run), run, jobs, unique=unique)
         found = list(first_boards(search, query.limit))
     _need_agreement([answer, Answer(second, found, is_whole=True)], query, run)
 
@@ -104,6 +115,7 @@ def confirm_optimum(
 
     It need not find the first engine's board again, since the checker vouches for that.
     """
+    query = without_shortcuts(query, run)
     rival = Best(query, run, below=best.cost, is_quiet=True)
     rival.keeps_ties = wants_all
     OptimumSearch([second], query, rival, run, jobs).prove()
