@@ -26,7 +26,6 @@ _MAX_TERMS_FOR_DP = 200_000  # beyond it, merely to set `dp` up is a loss
 _SHORT_HEAD_START = 60_000  # states: about a hundredth of a second
 _LONG_HEAD_START = 6_000_000
 _TEACHING_SIZE = 10  # up to here `solve` and `optimize` give the CP model the first turn
-_MAX_SIZE_FOR_A_RACE = 200  # beyond it, CP-SAT takes longer to set up than `local` to give up
 
 
 def is_auto(name: object) -> bool:
@@ -95,7 +94,8 @@ def summarizers(model: Model) -> Contenders:
     is_unlikely = has_crossing_lines(model) or has_regions(model)
     if is_unlikely and model.by_rows:
         return []
-    head_start = _SHORT_HEAD_START if is_unlikely else _LONG_HEAD_START
+    has_little_to_gain = is_unlikely or _is_exhaustible(model)
+    head_start = _SHORT_HEAD_START if has_little_to_gain else _LONG_HEAD_START
     return [replace(_DP, settings={"head_start": str(head_start)})]
 
 
@@ -103,12 +103,11 @@ def to_sample(name: object, model: Model, *, seeded: bool = False) -> Contenders
     """Choose for a job that wants a limited number of boards, in any order."""
     if not is_auto(name):
         return _named(name, model, A_FEW_BOARDS)
-    suits_local = _suits_local(model)
-    is_alone = model.is_classic or model.n > _MAX_SIZE_FOR_A_RACE
-    if suits_local and is_alone and (not _BACKTRACK.fits(model) or (seeded and model.is_classic)):
-        return [_LOCAL]
-    if suits_local and not is_alone and not _is_exhaustible(model):
-        return [engine for engine in (_BACKTRACK, _LOCAL, _CP) if engine.fits(model)]
+    if _suits_local(model):
+        if model.is_classic and (seeded or not _BACKTRACK.fits(model)):
+            return [_LOCAL]
+        if not model.is_classic and not _is_exhaustible(model):
+            return [engine for engine in (_BACKTRACK, _LOCAL, _CP) if engine.fits(model)]
     return to_exhaust(name, model, "list every board, or sort them")
 
 

@@ -11,11 +11,13 @@ from differential.oracle import Oracle
 from helpers import ROOT, brute_force
 
 from cp_queens import GridProblem, count, optimize, solve
+from cp_queens.checker import checker_of
 from cp_queens.engines.native.optimizer import BranchAndBound
 from cp_queens.engines.native.squares.engine import SquareBacktrack
 from cp_queens.engines.native.squares.plan import SquarePlan
 from cp_queens.engines.protocols import NO_COST, Effort, Job, Subproblem
 from cp_queens.model.lowering import lower
+from cp_queens.model.passes import simplified
 
 BOTH = ["backtrack", "cp"]
 
@@ -77,6 +79,34 @@ def test_each_board_is_offered_once_and_before_the_bound_passes_it(seed):
     ):
         assert all(costs[s] >= bound for s in costs.keys() - incumbent.offers)
     assert sorted(incumbent.offers) == sorted(costs)
+
+
+class Maximum:
+    """An incumbent that keeps only the highest value of a problem's objective."""
+
+    ceiling = NO_COST
+
+    def __init__(self, problem):
+        self.checker = checker_of(problem)
+
+    def offer(self, boards):
+        self.ceiling = min(self.ceiling, -int(self.checker.objective(boards).number.max()))
+
+
+@pytest.mark.slow
+def test_the_descent_crosses_plateaus_toward_the_record_of_the_eight_officers():
+    record = 100  # moves: the published one
+    officers = {"king": 1, "queen": 1, "rook": 2, "bishop": 2, "knight": 2}
+    problem = GridProblem(8, pieces=officers, peace="none", line_of_sight=True).maximize(
+        "sum(attackers(r, c) for r, c in squares if not at(r, c))"
+    )
+    incumbent, effort = Maximum(problem), Effort()
+    effort.allowance = 10.0
+    plan = SquarePlan(Job(simplified(problem)), with_cost=True)
+    for _ in BranchAndBound(plan).improve(incumbent, effort):
+        if effort.allowance <= 0 or -incumbent.ceiling >= record - 3:
+            break
+    assert record - 3 <= -incumbent.ceiling <= record
 
 
 @pytest.mark.parametrize("order", ["found", "sorted"])

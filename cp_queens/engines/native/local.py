@@ -35,7 +35,7 @@ from cp_queens.problems.layout import RowLayout
 _SWAPS_PER_ROW = 2000
 _MAX_SWAPS = 3_000_000
 _PATIENCE = 10_000_000  # steps without a new board, beyond those that fill the rows
-_WORK_PER_STEP = 100  # operands that constraints read in the time of a step without them
+_WORK_PER_STEP = 250  # operands that constraints read in the time of a step without them
 _STEPS_PER_UNIT = 5_000_000  # of an allowance
 _MAX_DISTANCE = 2**40  # beyond this a constraint is only true or false, so that no sum overflows
 _MAX_NESTING = 3  # of `and` and `or`; anything deeper is only true or false

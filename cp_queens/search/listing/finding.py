@@ -55,7 +55,7 @@ class Finder:
             return self._by_race(run)
         if self.engine.is_complete:
             return self._by_complete_search(run)
-        return self._by_local_search(run)
+        return self._verified(listing(self.engine, self.query, run, 1, unique=self.unique), run)
 
     def _by_complete_search(self, run: Run) -> Batches:
         return listing(
@@ -74,20 +74,21 @@ class Finder:
                     self._verify(batch)
             yield from found
             ending.raise_again()
-        elif not self.engine.is_complete:  # its boards must be checked, and it may yet give up
-            race.abandon()
-            yield from self._by_local_search(run)
+        elif not self.engine.is_complete:
+            yield from self._verified(race.boards(), run)
         elif self._split and race.would_use_threads and not is_finished:
             race.abandon()
             yield from self._by_complete_search(run)
         else:
             yield from race.boards()
 
-    def _by_local_search(self, run: Run) -> Batches:
-        """Yield boards that the checker has verified. When the search gives up, hand over to a
-        complete engine, or else raise Stopped."""
+    def _verified(self, batches: Batches, run: Run) -> Batches:
+        """Yield the boards of a local search, once the checker has verified them.
+
+        When the search gives up, hand over to a complete engine, or else raise Stopped.
+        """
         given: set[bytes] = set()
-        with closing(listing(self.engine, self.query, run, 1, unique=self.unique)) as batches:
+        with closing(batches):
             for batch in batches:
                 run.call(partial(self._verify, batch))
                 given.update(map(digest, batch))
