@@ -19,6 +19,7 @@ from cp_queens.problems.user import UserRule
 def lower(problem: AnyProblem) -> Model:
     """Return the model of a problem, just as it is stated and with nothing simplified."""
     layout = problem.layout
+    user_rules = problem.user_rules
     closed = list(layout.walls)
     constraints: list[AnyConstraint] = []
     for rule in problem.constraints:
@@ -37,8 +38,8 @@ def lower(problem: AnyProblem) -> Model:
         forbidden=frozenset(layout.literals_of(closed)),
         constraints=tuple(each for each in constraints if not _places_a_piece(each)),
         cost=_cost(problem),
-        posts=tuple(rule.post for rule in problem.user_rules if rule.has_post),
-        python_rules=len(problem.user_rules),
+        posts=tuple(rule.post for rule in user_rules if rule.has_post),
+        python_rules=len(user_rules),
     )
     singles = [each for each in constraints if isinstance(each, ExactlyOne)]
     return with_placed(model, (each.literals[0] for each in singles if _places_a_piece(each)))

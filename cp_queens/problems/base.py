@@ -95,19 +95,13 @@ class BaseProblem(Displayable, ABC):
     def with_constraints(self, constraints: Iterable[Requirement | Iterable[Requirement]]) -> Self:
         """Have just these constraints, such as some of `self.constraints`."""
         own = set(map(id, self.constraints))  # these are known to fit, and to differ
-        rules: list[Rule] = []
-        new_kinds = set()
-        for constraint in _flattened(constraints):
-            if id(constraint) in own:
-                rules.append(constraint)
-            else:
-                rules.append(self._rule(constraint))
-                new_kinds.add(type(rules[-1]))
+        given = {id(each): each for each in _flattened(constraints)}
+        new = {key: self._rule(each) for key, each in given.items() if key not in own}
         # Hashing many rules is slow, and only one of a new rule's kind can be its repeat.
+        new_kinds = set(map(type, new.values()))
         distinct: dict[object, Rule] = {}
-        for rule in rules:
-            key = rule if type(rule) in new_kinds else id(rule)
-            distinct.setdefault(key, rule)
+        for key, rule in (given | new).items():
+            distinct.setdefault(rule if type(rule) in new_kinds else key, rule)
         return self._with(constraints=tuple(distinct.values()))
 
     def with_variant(self, variant: str) -> Self:

@@ -18,10 +18,14 @@ from cp_queens.search.run.run import CatchStop, Run
 
 def prepare(engine: Engine, loader: Loader[Ability], query: Query, run: Run) -> Ability:
     """Return an engine that is set up for a query. Importing and compiling are not search time."""
-    job = run.call(lambda: engine.own_job(query))
-    with run.off_the_clock():
-        make = run.call(lambda: loader(job, run.observer))
-    return run.call(lambda: make(job))
+
+    def set_up() -> Ability:
+        job = engine.own_job(query)
+        with run.off_the_clock():
+            make = loader(job, run.observer)
+        return make(job)
+
+    return run.call(set_up)
 
 
 def listing(

@@ -116,7 +116,7 @@ class Run:
         self.done = 0.0
         self.sampled_from: float | None = None
         self._limit = checked_time_limit(time_limit)
-        self._is_on_the_clock = True
+        self._seconds_at_pause: float | None = None  # while it is off the clock
         self._is_interrupted = False
         self._reported_at = time.perf_counter()
         self._started_at = search_clock.now() - spent
@@ -127,20 +127,27 @@ class Run:
 
     @property
     def seconds(self) -> float:
+        seconds_at_pause = self._seconds_at_pause  # read once, since another thread may set it
+        if seconds_at_pause is not None:
+            return seconds_at_pause
         return search_clock.now() - self._started_at
+
+    @property
+    def _is_on_the_clock(self) -> bool:
+        return self._seconds_at_pause is None
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
         """Pause the clock for imports and compilation, which are not search time."""
         if self._limit < math.inf:
             compile_first()  # or what is found in that time would depend on the cache
-        paused_at = search_clock.now()
-        self._is_on_the_clock = False
+        seconds = self.seconds
+        self._seconds_at_pause = seconds
         try:
             yield
         finally:
-            self._started_at += search_clock.now() - paused_at
-            self._is_on_the_clock = True
+            self._started_at = search_clock.now() - seconds
+            self._seconds_at_pause = None
 
     def next_phase(self, activity: str) -> "Run":
         """Return a run with figures of its own, whose limit is the time that this one has left."""

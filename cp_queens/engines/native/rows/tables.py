@@ -39,7 +39,8 @@ class OpenBoard:
         self.columns = _all_but(model.n, model.column_of.values())[: len(self.rows)]
         self.row_index = {int(row): index for index, row in enumerate(self.rows)}
         self.column_index = {int(column): index for index, column in enumerate(self.columns)}
-        self.free = ~self.grid(model.squares(model.forbidden))
+        literals = self.rows[:, None] * model.n + self.columns
+        self.free = np.isin(literals, np.fromiter(model.forbidden, np.int64), invert=True)
         if model.column_of:
             self.free &= ~self._attacked_by(list(model.column_of.items()))
 
