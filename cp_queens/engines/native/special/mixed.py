@@ -14,9 +14,9 @@ from cp_queens.engines.native.jit.compiling import Words, compiled
 from cp_queens.engines.native.jit.kernels import loading, warm_up
 from cp_queens.engines.native.jit.words import lowest_index, popcount, without_lowest
 from cp_queens.engines.protocols import Effort, Job, Subproblem, Tallies, split_on_first_piece
+from cp_queens.model.conflicts import conflict_graph, literals_in
 from cp_queens.model.constraints import AnyConstraint, AtMostOne, AtMostOneSide, exactly
 from cp_queens.model.model import Model
-from cp_queens.model.rewriting import sides_as_pairs
 from cp_queens.observer import Observer
 
 _MAX_PIECES = 10  # a more crowded board needs the bounds of the general search
@@ -109,9 +109,8 @@ def _clashes(model: Model) -> NDArray[np.bool_]:
     """Return, by [square, group, other square, other group], which two pieces cannot both be."""
     layout = model.layout
     pairs = np.eye(layout.literals, dtype=bool)
-    for constraint in sides_as_pairs(model.constraints):
-        if isinstance(constraint, AtMostOne):
-            pairs[np.ix_(constraint.literals, constraint.literals)] = True
+    for literal, rivals in enumerate(conflict_graph(model.constraints, layout.literals)):
+        pairs[literal, list(literals_in(rivals))] = True
     return pairs.reshape(layout.size, len(layout.groups), layout.size, len(layout.groups))
 
 
