@@ -19,7 +19,8 @@ from cp_queens import (
     optimize,
     solve,
 )
-from cp_queens.engines import catalog
+from cp_queens.engines import auto, catalog
+from cp_queens.engines.native import local
 from cp_queens.engines.protocols import RowSplitter
 from cp_queens.search.run import racing
 
@@ -254,6 +255,18 @@ def test_a_stop_in_a_race_lets_no_unchecked_board_of_local_through(stall, monkey
     monkeypatch.setitem(catalog.ENGINES, "local", faulty)
     with pytest.raises(DisagreementError, match="the checker rejects"):
         listed(Problem(20).require("sum(q[:10]) == 90"), limit=1, observer=stop)
+
+
+def test_local_may_win_and_then_give_up_and_no_board_is_lost_or_repeated(stall, monkeypatch):
+    stall("backtrack", work=2)
+    monkeypatch.setattr(auto, "_is_exhaustible", lambda model: False)
+    monkeypatch.setattr(auto, "_is_lesson", lambda model: False)
+    monkeypatch.setattr(local, "_PATIENCE", 2000)
+    solutions = solve(Problem(8).require(RULE), limit=100, order="found")
+    found = [(board.columns, solutions.engine) for board in solutions]
+    assert sorted(columns for columns, _ in found) == EXPECTED
+    assert 1 < sum(engine == "local" for _, engine in found) < len(EXPECTED)
+    assert solutions.status == "complete"
 
 
 @pytest.mark.parametrize("stuck", ["cp", "backtrack"])
