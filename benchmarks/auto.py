@@ -73,6 +73,7 @@ GRIDS = [
     Request("optimize", GridProblem(6, queens=6, allow_attacks=True).maximize(UNATTACKED)),
     fewest_to_dominate(11, "queen"),
     fewest_to_dominate(9, "knight"),
+    fewest_to_dominate(12, "knight"),
     Request("count", GridProblem(6, pieces={"counter": 12}).require("no_three_in_line()")),
     Request("count", GridProblem(10, pieces={"KN": 25})),
     Request("first", GridProblem(10, pieces={"queen": 12, "blocker": 2})),

@@ -1,7 +1,7 @@
 """Shapes of model that decide which engine, or which of its settings, does best."""
 
 from cp_queens.expressions.tree import Op
-from cp_queens.model.constraints import AtMostOne
+from cp_queens.model.constraints import AtLeastOne, AtMostOne
 from cp_queens.model.model import Model
 from cp_queens.model.sums import multiplied_out
 
@@ -9,10 +9,7 @@ from cp_queens.model.sums import multiplied_out
 def is_packing(model: Model) -> bool:
     """Whether groups only compete for squares, under a linear cost: the crowded chessboard."""
     groups = len(model.layout.groups)
-    has_only_counts = len(model.counts) == len(model.constraints)
-    if groups == 1 or model.cost is None or model.python_rules or not has_only_counts:
-        return False
-    if any(term.op is not Op.VAR for term in multiplied_out((1, model.cost)).factors):
+    if groups == 1 or not _is_integer_program(model):
         return False
     attacks = [
         clique.literals
@@ -20,6 +17,25 @@ def is_packing(model: Model) -> bool:
         if len({literal // groups for literal in clique.literals}) > 1
     ]
     return bool(attacks) and all(len({each % groups for each in clique}) == 1 for clique in attacks)
+
+
+def is_mostly_clauses(model: Model) -> bool:
+    """Whether one group has a linear cost, and most of its constraints are pairs or covers.
+
+    The most knights are such a problem, and so are the fewest that dominate.
+    """
+    if len(model.layout.groups) > 1 or not _is_integer_program(model):
+        return False
+    clauses = [c for c in model.counts if isinstance(c, AtLeastOne) or len(c.literals) == 2]
+    return 2 * len(clauses) > len(model.counts)
+
+
+def _is_integer_program(model: Model) -> bool:
+    """Whether a model goes by squares, and has only counts and a linear cost."""
+    has_only_counts = len(model.counts) == len(model.constraints)
+    if model.by_rows or model.cost is None or model.python_rules or not has_only_counts:
+        return False
+    return all(term.op is Op.VAR for term in multiplied_out((1, model.cost)).factors)
 
 
 def has_crossing_lines(model: Model) -> bool:

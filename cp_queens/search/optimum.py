@@ -219,7 +219,7 @@ class OptimumSearch:
         """Run the engines' optimisers, and leave the winner's board in the incumbent."""
         options = {"is_alone": len(engines) == 1, "shares_proof": shares_proof}
         entrants = {each: _Entrant(each, query, best, self._run, **options) for each in engines}
-        winner = race(list(entrants.values()), self._run)
+        winner = race(list(entrants.values()), query.model, self._run)
         winner.retire()
         self._run.add_effort(winner.effort)
         self.engine = winner.engine

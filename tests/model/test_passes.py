@@ -194,6 +194,13 @@ def test_a_cross_check_notices_a_wrong_deduction(monkeypatch, task):
         task()
 
 
+def test_cp_sat_confirms_a_pigeonhole_bound_without_being_told_it():
+    knights = GridProblem(12, pieces=["knight"])
+    best = optimize(knights, maximize="pieces()", cross_check=True, time_limit=60)
+    assert best.objective == 72  # OEIS A030978
+    assert (best.cross_check.engine, best.cross_check.status) == ("cp", "confirmed")
+
+
 def test_a_line_is_asked_once_whether_it_holds_a_piece():
     safe = "sum(not at(r, c) and not attacked(r, c) for r, c in squares)"
     model = simplified(GridProblem(6, queens=3, allow_attacks=True).maximize(safe))

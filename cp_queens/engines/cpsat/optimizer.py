@@ -24,7 +24,7 @@ from cp_queens.engines.cpsat.parameters import (
 from cp_queens.engines.cpsat.refusals import refuse_unsafe_settings
 from cp_queens.engines.cpsat.solving import Found, Relay, every_solution, solve
 from cp_queens.engines.protocols import NO_COST, Bounds, Effort, Incumbent, Job
-from cp_queens.model.shapes import is_packing
+from cp_queens.model.shapes import is_mostly_clauses, is_packing
 from cp_queens.observer import Observer
 
 _MAX_OPTIMA = 16  # after so many that did not lower the ceiling, a listing is quicker
@@ -45,7 +45,8 @@ class CpOptimizer:
         self._cost = self._encoding.encoder.defined_value(lowered.cost)
 
         self._tunings: list[Tuning] = []
-        if (has_table_sums and formulation == "boolean") or is_packing(lowered):
+        has_sums_of_squares = has_table_sums and formulation == "boolean"
+        if has_sums_of_squares or is_packing(lowered) or is_mostly_clauses(lowered):
             self._tunings.append(relaxation.use_for_bounds)
         if (self._tunings or not lowered.by_rows) and has_small_numbers(lowered):
             self._tunings.append(whole_presolve)

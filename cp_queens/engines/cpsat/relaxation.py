@@ -71,7 +71,7 @@ def budgets(lowered: Model) -> list[Node]:
 
 def use_for_bounds(solver: CpSolver) -> None:
     """Tune a solver to bound its objective by the relaxation."""
-    solver.parameters.linearization_level = 2  # lower ones leave the at-most-one constraints out
+    solver.parameters.linearization_level = 2  # lower ones leave out clauses and pairs
 
 
 def use_as_guide(solver: CpSolver) -> None:

@@ -60,7 +60,7 @@ class Race:
 
     def decide(self) -> bool:
         """Run the race until it has a winner. Return whether that has finished its search."""
-        self._winner = race(self._contenders, self._run)
+        self._winner = race(self._contenders, self._query.model, self._run)
         return self._winner.is_finished
 
     def boards(self) -> Batches:

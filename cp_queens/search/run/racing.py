@@ -17,6 +17,7 @@ from typing import Generic, TypeVar
 
 from cp_queens.engines.catalog import Engine, Trait
 from cp_queens.engines.protocols import Effort, Unsuited
+from cp_queens.model.model import Model
 from cp_queens.search.run.run import Run
 from cp_queens.threads import ThreadGroup
 
@@ -24,6 +25,7 @@ Yielded = TypeVar("Yielded")
 Resumable = Generator[Yielded, None, None]
 
 FIRST_TURN = 0.25  # units of work
+_SQUARES_PER_FIRST_TURN = 250**2
 _LOST_FIRST_TURN = 0.1  # of an engine that cannot pause, and has to start again after it
 _NO_LIMIT = 2.0**24  # units of work: months, but finite, so that what is spent can be read off
 _MARGIN = 1.3  # on the time that CP-SAT should need to catch up, so that one more try will do
@@ -128,7 +130,7 @@ class Contender(Generic[Yielded]):
                 self._search.close()
 
 
-def race(contenders: Sequence[Contender[Yielded]], run: Run) -> Contender[Yielded]:
+def race(contenders: Sequence[Contender[Yielded]], model: Model, run: Run) -> Contender[Yielded]:
     """Return the winner, whose search alone stays open. The first contender is the favourite.
 
     One that is unsuited to the model drops out. If the run stops before there is a winner, it gets
@@ -136,7 +138,7 @@ def race(contenders: Sequence[Contender[Yielded]], run: Run) -> Contender[Yielde
     """
     winner = None
     try:
-        winner = _after_first_turns(contenders, run) or _side_by_side(contenders, run)
+        winner = _after_first_turns(contenders, model, run) or _side_by_side(contenders, run)
         return winner
     finally:
         for contender in contenders:
@@ -151,7 +153,7 @@ def _still_in(contenders: Sequence[Contender[Yielded]]) -> list[Contender[Yielde
 
 
 def _after_first_turns(
-    contenders: Sequence[Contender[Yielded]], run: Run
+    contenders: Sequence[Contender[Yielded]], model: Model, run: Run
 ) -> Contender[Yielded] | None:
     """Give the favourite a turn, and each other engine that can go on later. Return any winner."""
     for contender in contenders:
@@ -161,13 +163,18 @@ def _after_first_turns(
         run.check()
         contender.get_ready()
         if contender.failure is None:
-            allowance = FIRST_TURN if contender.can_pause else _LOST_FIRST_TURN
+            allowance = _first_turn(model) if contender.can_pause else _LOST_FIRST_TURN
             if is_alone:
                 allowance = math.inf
             _in_threads([partial(contender.take_turn, allowance, lambda: False)], run)
         if contender.has_answer:
             return contender
     return None
+
+
+def _first_turn(model: Model) -> float:
+    """Return the work of a first turn. It is more where CP-SAT takes long merely to start."""
+    return FIRST_TURN * max(1.0, model.layout.size / _SQUARES_PER_FIRST_TURN)
 
 
 def _side_by_side(contenders: Sequence[Contender[Yielded]], run: Run) -> Contender[Yielded]:
