@@ -181,7 +181,8 @@ class BranchAndBound:
             search = plan.search(kept, self._chance)
             ceiling_before = self._incumbent.ceiling
             yield from self._explore(search, patience, is_whole=not kept)
-            if search.is_finished and self._incumbent.ceiling == ceiling_before:
+            is_stuck = search.is_finished and self._incumbent.ceiling == ceiling_before
+            if is_stuck and not plan.has_tight_bound:  # with one, the proof is the quicker way on
                 yield self._move_sideways(kept)
             freed = freed + 1 if search.is_finished else max(plan.fewest_freed, freed - 1)
 
