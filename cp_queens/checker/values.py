@@ -33,6 +33,7 @@ class Evaluator:
             for node in nodes
             if node.op is Op.ELEMENT and all(item.is_constant for item in node.args[1:])
         }
+        # A sum of variables alone, such as the number of pieces, is one matrix product.
         self._plain_sums = {
             node: (np.array([term.value for term in node.args]), np.array(node.weights, np.int64))
             for node in nodes
@@ -55,6 +56,7 @@ class Evaluator:
         known: dict[Node, Values] = {}
 
         def of(node: Node) -> Values:
+            """Return the values of a finished step, a constant, or else a variable."""
             if node in known:
                 return known[node]
             if node.is_constant:

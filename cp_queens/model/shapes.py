@@ -20,9 +20,10 @@ def is_packing(model: Model) -> bool:
 
 
 def is_mostly_clauses(model: Model) -> bool:
-    """Whether one group has a linear cost, and most of its constraints are pairs or covers.
+    """Whether a model has one group and a linear cost, and its constraints are mostly clauses.
 
-    The most knights are such a problem, and so are the fewest that dominate.
+    A clause here is a cover, or a pair that cannot both be true. To place the most knights is such
+    a problem, and so is to dominate the board with the fewest.
     """
     if len(model.layout.groups) > 1 or not _is_integer_program(model):
         return False

@@ -96,12 +96,15 @@ class BaseProblem(Displayable, ABC):
         """Have just these constraints, such as some of `self.constraints`."""
         own = set(map(id, self.constraints))  # these are known to fit, and to differ
         given = {id(each): each for each in _flattened(constraints)}
-        new = {key: self._rule(each) for key, each in given.items() if key not in own}
+        new = {
+            identity: self._rule(each) for identity, each in given.items() if identity not in own
+        }
         # Hashing many rules is slow, and only one of a new rule's kind can be its repeat.
         new_kinds = set(map(type, new.values()))
         distinct: dict[object, Rule] = {}
-        for key, rule in (given | new).items():
-            distinct.setdefault(rule if type(rule) in new_kinds else key, rule)
+        for identity, rule in (given | new).items():
+            key = rule if type(rule) in new_kinds else identity
+            distinct.setdefault(key, rule)
         return self._with(constraints=tuple(distinct.values()))
 
     def with_variant(self, variant: str) -> Self:

@@ -86,7 +86,10 @@ class Best:
         return self.take_at(cost, boards[costs == cost])
 
     def take_at(self, cost: int, best: Batch) -> bool:
-        """Do as `take` with boards whose cost the checker has worked out already."""
+        """Keep some solutions of one cost, if they beat the incumbent or are wanted ties.
+
+        The cost must come from the checker. Return whether they are better.
+        """
         with self._lock:
             if cost >= self.ceiling:
                 return False

@@ -45,8 +45,8 @@ class CpOptimizer:
         self._cost = self._encoding.encoder.defined_value(lowered.cost)
 
         self._tunings: list[Tuning] = []
-        has_sums_of_squares = has_table_sums and formulation == "boolean"
-        if has_sums_of_squares or is_packing(lowered) or is_mostly_clauses(lowered):
+        has_weighted_squares = has_table_sums and formulation == "boolean"
+        if has_weighted_squares or is_packing(lowered) or is_mostly_clauses(lowered):
             self._tunings.append(relaxation.use_for_bounds)
         if (self._tunings or not lowered.by_rows) and has_small_numbers(lowered):
             self._tunings.append(whole_presolve)

@@ -25,7 +25,7 @@ Yielded = TypeVar("Yielded")
 Resumable = Generator[Yielded, None, None]
 
 FIRST_TURN = 0.25  # units of work
-_SQUARES_PER_FIRST_TURN = 250**2
+_SQUARES_PER_FIRST_TURN = 250**2  # a board with twice as many gets twice the work
 _LOST_FIRST_TURN = 0.1  # of an engine that cannot pause, and has to start again after it
 _NO_LIMIT = 2.0**24  # units of work: months, but finite, so that what is spent can be read off
 _MARGIN = 1.3  # on the time that CP-SAT should need to catch up, so that one more try will do
